@@ -1,0 +1,43 @@
+"""Explain every near-best model at once."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rashomon_dalex.errors import InputError, ModelError, RashomonWarning, ServerError
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from rashomon_dalex.api import RashomonSet, automl, explain, load
+    from rashomon_dalex.results import RashomonProfile
+
+# Imported on first use: pandas, dalex and h2o together take seconds.
+_HOMES = {
+    "RashomonSet": "api",
+    "automl": "api",
+    "explain": "api",
+    "load": "api",
+    "RashomonProfile": "results",
+}
+
+__all__ = [
+    "InputError",
+    "ModelError",
+    "RashomonProfile",
+    "RashomonSet",
+    "RashomonWarning",
+    "ServerError",
+    "automl",
+    "explain",
+    "load",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
