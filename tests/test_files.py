@@ -1,0 +1,262 @@
+import os
+import subprocess
+import sys
+from datetime import date
+from decimal import Decimal
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from rashomon_dalex.data.files import ReadOptions, read_table
+from rashomon_dalex.errors import InputError, RashomonWarning
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+CLEAN = "x,n,city\n1.5,1,New York\n,2,\n-2.25,3000,Köln\n"
+TABLE = pd.DataFrame(
+    {"x": [1.5, np.nan, -2.25], "n": [1, 2, 3000], "city": ["New York", np.nan, "Köln"]}
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="data.csv", **options):
+        path = tmp_path / name
+        if isinstance(content, pd.DataFrame):
+            content.to_parquet(path := tmp_path / "data.PARQUET")
+        elif isinstance(content, dict):
+            book = openpyxl.Workbook()
+            for title, rows in content.items():
+                sheet = book.create_sheet(title)
+                for row in rows:
+                    sheet.append(row)
+            book.save(path := tmp_path / "data.XLSX")
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(path, ReadOptions(**options))
+
+    return read
+
+
+def column(*cells):
+    return "id;v\n" + "".join(f"{i};{cell}\n" for i, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.rstrip(),
+        CLEAN + "\n,,\n",
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace(",2,", "?,2,."),
+        "x;n;city\n1,5;1;New York\nNA;2;NA\n-2,25;3.000;Köln\n",
+        'x, n, city\n+1.5, 1, "New York"\n., 2, NA\n−2.25, "3,000", "Köln"\n',
+        '"","x","n","city"\n"1",1.5,1,"New York"\n"2",NA,2,NA\n"3",-2.25,3000,"Köln"\n',
+        '"x" "n" "city"\n"1" 1.5 1 "New York"\n"2" NA 2 NA\n"3" -2.25 3000 "Köln"\n',
+        "x\tn\tcity\n1\t1.5\t1\tNew York\n2\tNA\t2\tNA\n3\t-2.25\t3000\tKöln\n",
+        TABLE.to_csv(),
+    ],
+)
+def test_spellings_give_the_clean_table(read, text):
+    assert_frame_equal(read(text, "DATA.CSV"), TABLE, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("Prices\n\n" + CLEAN, "line 3.*'Prices'"),
+        ("Prices,,\n,,\n" + CLEAN, "line 3"),
+        (CLEAN.replace("York\n", "York\n\n,,\n"), "line 3"),
+        (TABLE.set_axis(["a", "b", "c"]).to_csv(), "row labels"),
+        (TABLE.set_axis([7, 2, 2]).to_csv(), "row labels"),
+    ],
+)
+def test_what_is_left_out_is_reported(read, text, warning):
+    with pytest.warns(RashomonWarning, match=warning):
+        assert_frame_equal(read(text), TABLE)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "at least one row"),
+        ("a,b,a\n1,2,3\n", "named 'a'"),
+        ("a,b\n1,2\n3,4,5\n6,7,8\n", "Line 3 has 3 cells"),
+        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "Line 3 has 2 cells"),
+        ('a,b\n1,"x\n2,y\n3,z\n', "line 2 has an unmatched quote"),
+        ('a,b\n1,"x\n2,y\n3,"z\n4,w\n', "line 2 has an unmatched quote"),
+        ("1,2\n3,4\n5,6\n", "looks like data.*--skip-rows"),
+        ("a,,c\n1,2,3\n", "Column 2 has values"),
+        ("a,b\nx,y\na,b\nz,w\n", "Line 3 repeats"),
+        ("a,b\nx,1\ny,2\nTotal,3\n", "Line 4 starts with 'Total'"),
+        ("a:b\n1:2\n", "--delimiter"),
+        ("a;b\n1.5;2,5\n", "'a' has decimal points but 'b'"),
+        (CLEAN.encode("cp1252"), "--encoding"),
+        (column(1, 2, "oops"), "'v' has 'oops' on line 4.*--missing"),
+        (column("-", "-", "-", "-", 1, 2), "'-' on line 2"),
+        (column("12%", "15%"), "'12%' on line 2"),
+        (column("1.234", "12.500"), "'1.234' on line 2.*--decimal"),
+        (column(7, "1,234"), "'1,234' on line 3.*--decimal"),
+        (column("1.5", "2.5", "3,5"), "'3,5' on line 4"),
+        (column(2**53 + 1, "NA"), "too many digits"),
+        (column("01/01/2024", "01/02/2024"), "'01/02/2024' on line 3.*--date-format"),
+        (column("13/01/24", "14/01/24"), "--date-format"),
+        (column("13/01/2024", "14/01/2024", "01/15/2024"), "'01/15/2024' on line 4"),
+        (column("2024-01-02", "2024-02-30"), "'2024-02-30' on line 3"),
+        (column("2024-01-02", "2024-01-03", "today"), "'today' on line 4"),
+        (column("2024-01-02T10:00+01:00", "2024-01-02T10:00"), "line 3"),
+    ],
+)
+def test_errors_name_the_cause(read, text, message):
+    with pytest.raises(InputError, match=message) as error:
+        read(text)
+    assert "\n" not in str(error.value)
+
+
+DAYS = [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-03-15")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "values"),
+    [
+        (["1.234", "2.500"], {"decimal": "."}, [1.234, 2.5]),
+        (["1.234", "2.500"], {"decimal": ","}, [1234, 2500]),
+        (["1.234", "0.500"], {}, [1.234, 0.5]),
+        (["1 234,5", "1,5E-3"], {}, [1234.5, 0.0015]),
+        ([2**53 + 1, -1], {}, [2**53 + 1, -1]),
+        (["TRUE", "false"], {}, [True, False]),
+        (["TRUE", "NA", "true"], {}, ["True", np.nan, "True"]),
+        ([1, "-999", "gone"], {"missing": ["-999", "gone"]}, [1, np.nan, np.nan]),
+        (["NA", "None", "?"], {"not_missing": ["NA"]}, ["NA", "None", np.nan]),
+        (["2024-02-01", "2024-03-15"], {"date_format": "%d/%m/%Y"}, DAYS),
+        (["2024-02-01T01:00+01:00", "2024-03-15T00:00Z"], {}, DAYS),
+        (["01.02.2024", "15.03.2024"], {}, DAYS),
+        (["2/1/2024 12:00 AM", "3/15/2024 12:00 AM"], {}, DAYS),
+        (["1-Feb-2024", "15-Mar-2024"], {}, DAYS),
+        (["February 1, 2024", "March 15, 2024"], {}, DAYS),
+        (["01/02/24", "15/03/24"], {"date_format": "%d/%m/%y"}, DAYS),
+        (["20240201", "20240315"], {"date_format": "%Y%m%d"}, DAYS),
+    ],
+)
+def test_cell_values(read, cells, options, values):
+    assert_frame_equal(
+        read(column(*cells), **options)[["v"]], pd.DataFrame({"v": values}), check_exact=True
+    )
+
+
+def test_layout_options(read):
+    text = "a:b:c\n" + CLEAN.replace(",", ":")
+    assert_frame_equal(
+        read(text.encode("cp1252"), delimiter=":", skip_rows=1, encoding="cp1252"), TABLE
+    )
+    assert list(read("2023,2024\n1,2\n", skip_rows=0)) == ["2023", "2024"]
+
+
+def test_codes_stay_apart(read):
+    codes = ["01", "1", "10", "2"]
+    with pytest.warns(RashomonWarning, match="'01'.*--categorical"):
+        assert read(column(*codes))["v"].tolist() == codes
+    assert read(column(*codes), categorical=["v"])["v"].cat.categories.tolist() == codes
+    with pytest.raises(InputError, match="Did you mean 'v'"):
+        read(column(*codes), categorical=["V"])
+
+
+def test_numbers_with_units_are_reported(read):
+    with pytest.warns(RashomonWarning, match="'12 kg'"):
+        read(column("12 kg", "3 kg"))
+
+
+def test_quoted_cells(read):
+    assert read('"a" "b"\n"1" 1 "x \\"y\\" z"\n"2" 2 "w"\n')["b"].tolist() == ['x "y" z', "w"]
+    with pytest.warns(RashomonWarning) as caught:
+        assert read('a,b\n1,w\n2,"x\ny"\n3,#z\n')["b"].tolist() == ["w", "x\ny", "#z"]
+    assert all("Lines 3 to 4" in str(warning.message) for warning in caught)
+
+
+def test_row_of_missing_values_is_kept(read):
+    assert len(read("a,b\n1,2\nNA,NA\n3,4\n")) == 3
+
+
+def test_floats_round_trip(read):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(500, 2)), columns=["a", "b"])
+    table["b"] *= 10.0 ** random.integers(-300, 300, 500)
+    for style in ({}, {"sep": ";", "decimal": ","}):
+        assert_frame_equal(read(table.to_csv(index=False, **style)), table, check_exact=True)
+
+
+def test_names_are_unchanged_in_the_c_locale(tmp_path):
+    names = ["m2.price", "größe (m²)", "$ spent", "A", "a"]
+    path = tmp_path / "data.csv"
+    path.write_text(",".join(names) + "\n1,2,3,4,5\n", encoding="utf-8")
+    code = (
+        "import pathlib, sys; from rashomon_dalex.data.files import read_table; "
+        f"assert list(read_table(pathlib.Path(sys.argv[1]))) == {names!a}"
+    )
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run([sys.executable, "-c", code, path], env=env, check=True)
+
+
+def test_excel(read):
+    rows = [["x", "n", "city"], [1.5, 1, "New York "], ["NA", "2", None], ["-2,25", 3000, "Köln"]]
+    with pytest.warns(RashomonWarning, match="line 3"):
+        assert_frame_equal(read({"A": [["Title"], [], *rows]}), TABLE)
+    assert_frame_equal(read({"A": [["Notes"]], "B": rows}, sheet="B"), TABLE)
+    with pytest.raises(InputError, match="'A', 'B'.*--sheet"):
+        read({"A": rows, "B": rows})
+
+
+def test_excel_cells_keep_their_value_under_any_decimal_mark(read):
+    rows = [
+        ["x", "day", "ok"],
+        [1.234, date(2024, 2, 1), True],
+        [-1.5e-7, date(2024, 3, 15), False],
+    ]
+    expected = pd.DataFrame({"x": [1.234, -1.5e-7], "day": DAYS, "ok": [True, False]})
+    assert_frame_equal(read({"A": rows}, decimal=","), expected, check_exact=True)
+
+
+def test_parquet(read):
+    size = pd.Categorical(["low", "high"], ["low", "mid", "high"], ordered=True)
+    same = {"size": size, "grade": pd.Categorical([3, 1]), "text": ["NA", np.nan]}
+    saved = {
+        "n": pd.array([1, None], "Int8"),
+        "cost": [Decimal("0.10"), Decimal("2.35")],
+        "day": [day.date() for day in DAYS],
+        "code": [1, 10],
+    }
+    wanted = {
+        "n": [1, np.nan],
+        "cost": [0.1, 2.35],
+        "day": DAYS,
+        "code": pd.Categorical(["1", "10"]),
+    }
+    table = read(pd.DataFrame(same | saved, index=[5, 2]), categorical=["code"])
+    assert_frame_equal(table, pd.DataFrame(same | wanted), check_exact=True)
+    with pytest.warns(RashomonWarning, match="stored as text"):
+        read(pd.DataFrame({"a": ["1.5", "2"], "b": [1, 2]}))
+
+
+@pytest.mark.parametrize("name", ["data.xlsx", "data.parquet"])
+def test_damaged_and_absent_files(read, tmp_path, name):
+    with pytest.raises(InputError, match="Cannot read"):
+        read_table(tmp_path / name)
+    with pytest.raises(InputError, match="Cannot read"):
+        read(CLEAN, name)
+
+
+def test_excel_cell_merged_downwards_fills_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["site", "y"], ["north", 1], [None, 2], ["south", 3]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(path := tmp_path / "data.xlsx")
+    assert read_table(path)["site"].tolist() == ["north", "north", "south"]
