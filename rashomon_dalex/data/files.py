@@ -213,11 +213,12 @@ def _cell_text(cell: Any) -> str:
 
 
 def _read_excel(data: bytes, suffix: str, options: ReadOptions) -> pd.DataFrame:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=suffix != ".ods")
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if options.sheet is not None:
         check_choice("--sheet", options.sheet, book.sheet_names)
     wanted = book.sheet_names if options.sheet is None else [options.sheet]
-    grids = {name: _grid(book.get_sheet_by_name(name)) for name in wanted}
+    merged = suffix != ".ods"  # calamine cannot list the merged cells of these
+    grids = {name: _grid(book.get_sheet_by_name(name, load_merged_cells=merged)) for name in wanted}
     used = [name for name in wanted if any(map(_filled, grids[name]))] or wanted[:1]
     if len(used) > 1:
         raise InputError(f"The workbook has the sheets {listing(used)}. Pass --sheet to pick one.")
