@@ -1,0 +1,1 @@
+"""One module per verb: per-member arrays become a result."""

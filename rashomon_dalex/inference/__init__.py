@@ -1,0 +1,1 @@
+"""Bands, distances and diagnostics: arrays in, arrays out."""

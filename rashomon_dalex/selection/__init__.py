@@ -1,0 +1,1 @@
+"""Which models count as near-best."""

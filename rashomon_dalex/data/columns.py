@@ -1,0 +1,138 @@
+"""One column's type, and its values as doubles and back.
+
+Numbers stay as they are, dates become milliseconds since 1970 (as in H2O), a category becomes
+the position of its level, and a missing value becomes NaN.
+"""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.errors import InputError
+
+Kind = Literal["numeric", "date", "categorical"]
+MS_PER_DAY = 86_400_000
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(["floating", "integer", "mixed-integer-float", "decimal", "empty"], "numeric"),
+    **dict.fromkeys(["datetime64", "datetime", "date"], "date"),
+    **dict.fromkeys(["string", "boolean", "categorical"], "categorical"),
+}
+
+
+def level_text(level: Any) -> str:
+    """A level's name. 1 and 1.0 are one level: a missing value turns integers into floats."""
+    if isinstance(level, float | np.floating) and float(level).is_integer():
+        return str(int(level))
+    return str(level)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: Hashable
+    kind: Kind
+    dtype: Any
+    """The user's dtype, which models that take frames expect again."""
+    levels: tuple[Any, ...] = ()
+
+    @classmethod
+    def describe(cls, values: pd.Series, *, categorical: bool = False) -> "Column":
+        values = plain(values)
+        inferred = pd.api.types.infer_dtype(values, skipna=True)
+        if inferred not in _KINDS and not categorical:
+            raise InputError(
+                f"Column {values.name!r} holds {inferred} values. "
+                "Make it all numbers, all dates, all text or a category."
+            )
+        if not categorical and _KINDS[inferred] != "categorical":
+            return cls(values.name, _KINDS[inferred], values.dtype)
+        levels = pd.Categorical(values).categories
+        return cls(values.name, "categorical", values.dtype, tuple(levels.tolist()))
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind == "categorical"
+
+    @property
+    def is_ordered(self) -> bool:
+        return bool(getattr(self.dtype, "ordered", False))
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [level_text(level) for level in self.levels]
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        return {text: code for code, text in enumerate(self.texts)}
+
+    def with_levels(self, values: Iterable[Any]) -> "Column":
+        """This column with any new levels appended, so that the old codes keep their meaning."""
+        new = {text: value for value in values if (text := level_text(value)) not in self.codes}
+        if not new:
+            return self
+        return replace(self, levels=(*self.levels, *(new[text] for text in sorted(new))))
+
+    def encode(self, values: pd.Series) -> tuple["Column", Array]:
+        """The values as doubles, and this column extended by the levels it had not seen."""
+        values = plain(values)
+        if self.is_categorical:
+            positions, found = pd.factorize(values)
+            column = self.with_levels(found)
+            codes = [column.codes[level_text(level)] for level in found]
+            return column, np.array([*codes, np.nan])[positions]
+        try:
+            numbers = _milliseconds(values) if self.kind == "date" else _doubles(values)
+        except (TypeError, ValueError) as error:
+            expected = "dates" if self.kind == "date" else "numbers"
+            raise InputError(f"Column {self.name!r} must hold {expected}: {error}") from None
+        if np.isinf(numbers).any():
+            raise InputError(f"Column {self.name!r} holds inf. Replace it with a number or NaN.")
+        return self, numbers
+
+    def decode(self, numbers: Array) -> pd.Series:
+        """The doubles in the user's dtype or, where that cannot hold them, a wider one."""
+        if self.kind == "date":
+            dates = pd.Series(pd.to_datetime(numbers, unit="ms", utc=True))
+            return dates.dt.tz_convert(getattr(self.dtype, "tz", None))
+        missing = np.isnan(numbers)
+        if self.is_categorical:
+            codes = np.where(missing, -1, numbers).astype(np.int64)
+            values = pd.Series(pd.Categorical.from_codes(codes, self.levels, self.is_ordered))
+            if isinstance(self.dtype, pd.CategoricalDtype):
+                declared = len(self.dtype.categories)
+                return values.astype(self.dtype) if (codes < declared).all() else values
+            same_type = len({type(level) for level in self.levels}) == 1
+            return values.astype(self.dtype if same_type and not missing.any() else object)
+        whole = pd.api.types.is_integer_dtype(self.dtype) and not missing.any()
+        if whole and ((as_declared := numbers.astype(self.dtype)) == numbers).all():
+            return pd.Series(as_declared)
+        return pd.Series(numbers)
+
+
+def plain(values: pd.Series) -> pd.Series:
+    """Nullable and Arrow dtypes as their numpy counterparts."""
+    if isinstance(values.dtype, np.dtype | pd.CategoricalDtype | pd.DatetimeTZDtype):
+        return values
+    if isinstance(values.dtype, pd.SparseDtype):
+        return values.sparse.to_dense()
+    import pyarrow as pa
+
+    return pa.array(values).to_pandas(date_as_object=False).rename(values.name)
+
+
+def _doubles(values: pd.Series) -> Array:
+    if values.dtype.kind in "mM":
+        raise TypeError(f"found {values.dtype}")
+    return pd.to_numeric(values).to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def _milliseconds(values: pd.Series) -> Array:
+    if values.dtype.kind in "iuf" and values.notna().any():
+        raise TypeError("found numbers")
+    dates = pd.to_datetime(values, utc=True, format="ISO8601").dt.as_unit("ms")
+    return np.where(dates.isna(), np.nan, dates.array.asi8)

@@ -1,0 +1,88 @@
+"""Rows as one matrix of doubles, the form in which every layer passes data."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.columns import Column
+from rashomon_dalex.errors import InputError, listing
+
+Schema = tuple[Column, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    columns: Schema
+    x: Array
+    y: Array | None = None
+    """The target: numbers, or the positions of the classes."""
+    weights: Array | None = None
+
+    @classmethod
+    def encode(cls, frame: pd.DataFrame, columns: Schema) -> "Rows":
+        check_unique_names(frame)
+        if absent := [column.name for column in columns if column.name not in frame.columns]:
+            raise InputError(f"The rows lack the columns {listing(absent)}.")
+        x = np.empty((len(frame), len(columns)))
+        extended = []
+        for j, column in enumerate(columns):
+            column, x[:, j] = column.encode(frame[column.name])
+            extended.append(column)
+        return cls(tuple(extended), x)
+
+    @classmethod
+    def concat(cls, parts: Sequence["Rows"]) -> "Rows":
+        """Rows one after another. The last part's columns must know all the levels."""
+        if len(parts) == 1:
+            return parts[0]
+
+        def joined(field: str) -> Any:
+            arrays = [getattr(part, field) for part in parts]
+            return None if any(a is None for a in arrays) else np.concatenate(arrays)
+
+        return cls(parts[-1].columns, joined("x"), joined("y"), joined("weights"))
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def __getitem__(self, which: Array | slice) -> "Rows":
+        y, weights = (None if a is None else a[which] for a in (self.y, self.weights))
+        return Rows(self.columns, self.x[which], y, weights)
+
+    @property
+    def names(self) -> list[Hashable]:
+        return [column.name for column in self.columns]
+
+    @property
+    def row_weights(self) -> Array:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def with_x(self, x: Array) -> "Rows":
+        return Rows(self.columns, x)
+
+    def with_column(self, position: int, column: Column) -> "Rows":
+        columns = (*self.columns[:position], column, *self.columns[position + 1 :])
+        return replace(self, columns=columns)
+
+    def sample(self, size: int | None, seed: int) -> "Rows":
+        if size is None or size >= len(self):
+            return self
+        return self[sample_positions(len(self), size, seed)]
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({c.name: c.decode(self.x[:, j]) for j, c in enumerate(self.columns)})
+
+
+def sample_positions(total: int, size: int, seed: int) -> Array:
+    return np.sort(np.random.default_rng(seed).choice(total, min(size, total), replace=False))
+
+
+def check_unique_names(frame: pd.DataFrame) -> None:
+    names = pd.Index([str(name) for name in frame.columns])
+    if names.has_duplicates:
+        repeated = listing(names[names.duplicated()].unique())
+        raise InputError(f"More than one column is named {repeated}. Give each its own name.")

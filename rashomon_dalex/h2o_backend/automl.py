@@ -1,0 +1,138 @@
+"""One AutoML run, and the removal of what it made."""
+
+import contextlib
+import re
+import time
+from typing import Any
+
+import h2o
+import orjson
+from h2o.automl import H2OAutoML
+from h2o.exceptions import H2OError
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.errors import InputError, ServerError
+from rashomon_dalex.h2o_backend import rest, server
+from rashomon_dalex.h2o_backend.frames import Field, uploaded
+from rashomon_dalex.h2o_backend.ownership import Owner, all_keys
+from rashomon_dalex.progress import progress_bar
+
+ENSEMBLES = "StackedEnsemble"
+NO_TIME_LIMITS = {"max_runtime_secs": 0, "max_runtime_secs_per_model": 0}
+BUSY = ("RUNNING", "CANCEL_PENDING")
+CANCEL_WAIT_SECS = 10
+
+
+def train(dataset: Dataset, folds: Array, options: dict[str, Any], *, verbose: bool) -> list[Any]:
+    """The run's models. They leave the server when nothing refers to any of them."""
+    server.working_connection()
+    fields, roles = _fields(dataset, folds)
+    run = _Run()
+    request = _request(run.project, options)
+    with uploaded(fields) as frame:
+        request["input_spec"] = {"training_frame": frame, **roles}
+        try:
+            ids = run.build(request, verbose)
+            if _ensembles_were_crowded_out(ids, options):
+                request["build_models"] = {"include_algos": [ENSEMBLES]}
+                request["build_control"]["stopping_criteria"].update(NO_TIME_LIMITS)
+                ids = run.build(request, verbose)
+            if not ids:
+                raise ServerError(f"AutoML built no model. {run.complaints()}")
+        except BaseException:
+            with contextlib.suppress(ServerError):
+                run.tidy().release()
+            raise
+        owner = run.tidy()
+    return [owner.hold(h2o.get_model(model_id)) for model_id in ids]
+
+
+class _Run:
+    def __init__(self) -> None:
+        self.project = rest.new_key()
+        self._job = ""
+        self._automl = ""
+
+    def build(self, request: dict[str, Any], verbose: bool) -> list[str]:
+        job = orjson.loads(rest.send("POST", "/99/AutoMLBuilder", json=request))["job"]
+        self._job, self._automl = job["key"]["name"], job["dest"]["name"]
+        with progress_bar("Training", 1, verbose) as bar:
+            rest.await_job(self._job, lambda done: bar.update(done - bar.n))
+            bar.update(1 - bar.n)
+        return [model["name"] for model in self._state()["leaderboard"]["models"]]
+
+    def complaints(self) -> str:
+        events = self._state()["event_log"]["events"]
+        failures = [e["message"] for e in events if "failed" in e["message"]]
+        return " ".join(" ".join(failures[:1]).split()) or "Allow it more time."
+
+    def tidy(self) -> Owner:
+        """Remove the run's bookkeeping and its copies of the data. The owner gets the rest."""
+        if not self._job:
+            return Owner([])
+        # A cancelled job keeps its keys locked until its current model stops.
+        deadline = time.monotonic() + CANCEL_WAIT_SECS
+        while rest.job(self._job)["status"] in BUSY and time.monotonic() < deadline:
+            time.sleep(rest.POLL_SECS)
+        log = " ".join(event["message"] for event in self._state()["event_log"]["events"])
+        stamps = sorted(set(re.findall(r"AutoML_\d+_\d{8}_\d+", log)))
+        for key in all_keys():
+            if self.project in key:
+                rest.remove(key, cascade=False)
+            elif "_training_" in key and any(stamp in key for stamp in stamps):
+                rest.remove(key)
+        return Owner(stamps)
+
+    def _state(self) -> Any:
+        return rest.get(f"/99/AutoML/{rest.in_path(self._automl)}", verbosity="debug")
+
+
+def _fields(dataset: Dataset, folds: Array) -> tuple[list[Field], dict[str, str]]:
+    train = dataset.train
+    fields = [
+        Field(str(column.name), train.x[:, j], column.texts if column.is_categorical else None)
+        for j, column in enumerate(train.columns)
+    ]
+    roles = {}
+
+    def add(role: str, name: str, values: Any, levels: Any = None) -> None:
+        while name in (field.name for field in fields):
+            name += "_"
+        fields.append(Field(name, values, levels))
+        roles[role] = name
+
+    target = dataset.target
+    add("response_column", target.name, train.y, target.classes or None)
+    add("fold_column", "fold", folds.astype(float))
+    if train.weights is not None:
+        add("weights_column", str(dataset.weights_name), train.weights)
+    return fields, roles
+
+
+def _request(project: str, options: dict[str, Any]) -> dict[str, Any]:
+    options = {
+        **options,
+        "keep_cross_validation_models": True,
+        "keep_cross_validation_predictions": True,
+        "keep_cross_validation_fold_assignment": True,
+    }
+    if server.is_private():
+        weights = {"DeepLearning__export_weights_and_biases": True}
+        options["algo_parameters"] = weights | (options.get("algo_parameters") or {})
+    try:
+        spec = H2OAutoML(project_name=project, **options)
+    except (H2OError, AssertionError) as error:
+        raise InputError(f"H2O refused an AutoML option: {error}") from None
+    return _without_none({"build_control": spec.build_control, "build_models": spec.build_models})
+
+
+def _without_none(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {name: _without_none(inner) for name, inner in value.items() if inner is not None}
+
+
+def _ensembles_were_crowded_out(ids: list[str], options: dict[str, Any]) -> bool:
+    wanted = ENSEMBLES in options["include_algos"] and not options.get("modeling_plan")
+    return wanted and len(ids) > 1 and not any(i.startswith(ENSEMBLES) for i in ids)

@@ -1,0 +1,131 @@
+"""Tables to H2O and back, with every type, level and digit stated rather than guessed."""
+
+import contextlib
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.h2o_backend import rest
+
+MANTISSA_BITS = 53
+ROWS_PER_CHUNK = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    name: str
+    values: Array
+    levels: Sequence[str] | None = None
+    """For a categorical field, the names of the codes in `values`."""
+
+
+@contextlib.contextmanager
+def uploaded(fields: Sequence[Field]) -> Iterator[str]:
+    """The key of a frame that exists within the block.
+
+    H2O's parsers change the last digits of most doubles, in Parquet too, and sort levels. They
+    keep integers, so fractions travel as mantissa and exponent and categories as codes.
+    """
+    parts: list[Array] = []
+    with rest.temporary_key() as raw, rest.temporary_key() as key:
+
+        def sent(arrays: Sequence[Array]) -> str:
+            parts.extend(arrays)
+            return f"(cols_py {raw} [{len(parts) - len(arrays)}:{len(arrays)}])"
+
+        pieces, order = [], []
+        if numeric := [field for field in fields if field.levels is None]:
+            fractions, exponents = zip(*(np.frexp(field.values) for field in numeric), strict=True)
+            mantissa = sent([fraction * 2.0**MANTISSA_BITS for fraction in fractions])
+            exponent = sent([(e - MANTISSA_BITS).astype(np.float64) for e in exponents])
+            pieces.append(f"(* {mantissa} (^ 2 {exponent}))")
+            order += numeric
+        for field in fields:
+            if field.levels is not None:
+                present = np.unique(field.values[~np.isnan(field.values)]).astype(int)
+                names = rest.literal([field.levels[code] for code in present])
+                codes = sent([field.values])
+                pieces.append(
+                    f"(setDomain (as.factor {codes}) False {names})" if len(present) else codes
+                )
+                order.append(field)
+        _parse_integers(parts, raw)
+        joined = f"(cols_py (cbind {' '.join(pieces)}) {[order.index(f) for f in fields]})"
+        names = rest.literal([field.name for field in fields])
+        rest.rapids(f"(assign {key} (colnames= {joined} [0:{len(fields)}] {names}))")
+        yield key
+
+
+def _parse_integers(parts: list[Array], key: str) -> None:
+    names = [f"c{j}" for j in range(len(parts))]
+    arrays = [pa.array(part, from_pandas=True).cast(pa.int64(), safe=False) for part in parts]
+    file = io.BytesIO()
+    table = pa.table(arrays, names)
+    pyarrow.parquet.write_table(table, file, ROWS_PER_CHUNK, compression="none")
+    with rest.temporary_key() as source:
+        rest.send(
+            "POST", "/3/PostFile.bin", params={"destination_frame": source}, data=file.getvalue()
+        )
+        rest.post(
+            "/3/Parse",
+            source_frames=rest.literal([source]),
+            destination_frame=key,
+            parse_type="PARQUET",
+            number_columns=len(names),
+            column_names=rest.literal(names),
+            column_types=rest.literal(["Numeric"] * len(names)),
+            # Row groups become H2O's chunks, its unit of parallel work.
+            chunk_size=max(file.tell() * ROWS_PER_CHUNK // len(table), 2**16),
+            check_header=1,
+            delete_on_done=True,
+            blocking=True,
+        )
+
+
+def download(key: str, types: dict[str, Any] | None = None) -> pa.Table:
+    text = rest.send("GET", "/3/DownloadDataset", params={"frame_id": key, "escape_quotes": True})
+    return pyarrow.csv.read_csv(
+        io.BytesIO(text),
+        pyarrow.csv.ReadOptions(
+            column_names=list(types or ()), skip_rows_after_names=bool(types), use_threads=False
+        ),
+        pyarrow.csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
+        pyarrow.csv.ConvertOptions(
+            column_types=types,
+            null_values=[""],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,
+        ),
+    )
+
+
+def download_numbers(key: str, which: slice = slice(None)) -> Array:
+    columns = download(key).columns[which]
+    return np.column_stack([column.cast(pa.float64(), safe=False).to_numpy() for column in columns])
+
+
+def to_pandas(key: str) -> pd.DataFrame:
+    """An H2OFrame with its levels in their order, and its times as dates."""
+    # H2OFrame.levels() leaves out the empty level.
+    described = rest.get(f"/3/Frames/{rest.in_path(key)}/light", row_count=0)
+    columns = described["frames"][0]["columns"]
+    kinds = {column["label"]: column["type"] for column in columns}
+    is_text = ("enum", "string", "uuid")
+    types = {name: pa.string() if kind in is_text else pa.float64() for name, kind in kinds.items()}
+    result = download(key, types).to_pandas()
+    for (name, kind), column in zip(kinds.items(), columns, strict=True):
+        if kind == "enum":
+            result[name] = pd.Categorical(result[name], column["domain"])
+        elif kind == "time":
+            result[name] = pd.to_datetime(result[name], unit="ms")
+        elif kind == "int" and result[name].notna().all():
+            result[name] = result[name].astype(np.int64)
+    return result

@@ -1,0 +1,109 @@
+"""Users' H2O objects, checked against their data."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import h2o
+import numpy as np
+import pandas as pd
+from h2o.automl._base import H2OAutoMLBaseMixin
+from h2o.grid import H2OGridSearch
+
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.errors import InputError, listing
+from rashomon_dalex.h2o_backend import rest
+from rashomon_dalex.h2o_backend.frames import download, to_pandas
+from rashomon_dalex.h2o_backend.model import H2OModel, describe
+
+TASKS = {"Regression": "regression", "Binomial": "classification", "Multinomial": "classification"}
+
+
+def models_of(search: Any) -> list[Any]:
+    """The models of an AutoML run or a grid; a single model as a list."""
+    if isinstance(search, H2OGridSearch):
+        return list(search.models or ())
+    if not isinstance(search, H2OAutoMLBaseMixin):
+        return [search]
+    if search.leaderboard is None:
+        return []
+    return [
+        h2o.get_model(name)
+        for name in download(search.leaderboard.frame_id)["model_id"].to_pylist()
+    ]
+
+
+def task_of(model: Any) -> str:
+    if not model._model_json:
+        raise InputError("An H2O model has not been trained yet.")
+    category = describe(model).output["model_category"]
+    if category not in TASKS:
+        raise InputError(f"{model.model_id} is a {category} model, not a regression or classifier.")
+    return TASKS[category]
+
+
+def training_data(model: Any) -> pd.DataFrame:
+    frame = describe(model).parameters["training_frame"]
+    try:
+        return to_pandas(frame["name"])
+    except (rest.Refused, TypeError):
+        raise InputError(f"Pass data=: the training frame of {model.model_id} is gone.") from None
+
+
+def short_label(model_id: str) -> str:
+    """`GBM_grid_1_AutoML_1_20270102_161738_model_2` becomes `GBM_grid1_2`."""
+    label = re.sub(r"_AutoML_\d+_\d{8}_\d+", "", model_id)
+    label = re.sub(r"_grid_(\d+)_model_", r"_grid\1_", label)
+    label = re.sub(r"^StackedEnsemble_(All|Best)(?:Models|OfFamily)(?:_1$)?", r"Ensemble_\1", label)
+    return re.sub(r"^Grid_([A-Za-z]+)_.*_model(_\d+)$|_model_python_\d+_\d+$", r"\1\2", label)
+
+
+def adopt(originals: Sequence[Any], dataset: Dataset) -> tuple[list[H2OModel], list[str]]:
+    """The models behind the scoring seam, and notes on levels that they do not know."""
+    known: dict[str, H2OModel] = {}
+    notes = {}
+    for original in originals:
+        if original.model_id in known:
+            raise InputError(f"The model {original.model_id} is given twice.")
+        model = known[original.model_id] = H2OModel(original, dataset.columns, known)
+        classes, expected = model.description.classes, dataset.target.classes
+        if [name for name in expected if name not in classes] or len(classes) != len(expected):
+            raise InputError(
+                f"{original.model_id} predicts {_outcome(classes)}, but "
+                f"{dataset.target.name!r} is taken as {_outcome(expected)}. Pass the target as the model was trained on it."
+            )
+        model.class_order = [classes.index(name) for name in expected]
+        notes |= _unknown_levels(model, dataset)
+    return list(known.values()), list(notes.values())
+
+
+def _outcome(classes: Sequence[str]) -> str:
+    return f"the classes {listing(classes)}" if classes else "numbers"
+
+
+def _unknown_levels(model: H2OModel, dataset: Dataset) -> dict[str, str]:
+    notes = {}
+    for name, j in model.description.positions(dataset.columns).items():
+        column, domains = dataset.columns[j], model.description.domains
+        if name not in domains or not column.is_categorical:
+            continue
+        if domains[name] is None:
+            raise InputError(
+                f"Column {name!r} holds categories, but {model.model_id} takes numbers."
+            )
+        domain = set(domains[name] or ())
+        if domain.issuperset(column.texts):
+            continue
+        values = dataset.rows.x[:, j]
+        present = [column.texts[int(code)] for code in np.unique(values[~np.isnan(values)])]
+        if unknown := [text for text in present if text not in domain]:
+            if len(unknown) == len(present):
+                raise InputError(
+                    f"Column {name!r} has the levels {listing(present, 5)}, but {model.model_id} "
+                    f"was trained on {listing(sorted(domain), 5)}. Spell them as in training."
+                )
+            notes[name] = (
+                f"Training lacked these levels of {name!r}, which get H2O's prediction for an "
+                f"unseen level: {listing(unknown, 5)}."
+            )
+    return notes

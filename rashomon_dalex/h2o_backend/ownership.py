@@ -1,0 +1,58 @@
+"""Models that we put on the server leave it when nothing in Python refers to them."""
+
+import contextlib
+import re
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+import h2o
+
+from rashomon_dalex.errors import ServerError
+from rashomon_dalex.h2o_backend import rest, server
+
+_owners: "weakref.WeakValueDictionary[str, Owner]" = weakref.WeakValueDictionary()
+
+
+class Owner:
+    """Owns every key that matches one of the patterns in `marks`."""
+
+    def __init__(self, marks: Sequence[str]) -> None:
+        self.release = weakref.finalize(self, _remove, h2o.connection().base_url, marks)
+        self.release.atexit = not server.is_private()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return tuple, ()  # a pickled model owns nothing
+
+    def hold(self, model: Any) -> Any:
+        model._rashomon_owner = _owners[model.model_id] = self
+        return model
+
+
+def share(model: Any) -> Any:
+    """A second handle on a model, which keeps it on the server as the first one does."""
+    owner = _owners.get(model.model_id)
+    return model if owner is None else owner.hold(model)
+
+
+def all_keys() -> list[str]:
+    with rest.temporary_key() as key:
+        rest.rapids(f"(assign {key} (ls))")
+        described = rest.get(f"/3/Frames/{key}/light", row_count=0)
+    return described["frames"][0]["columns"][0]["domain"] or []
+
+
+def _remove(url: str, marks: Sequence[str]) -> None:
+    current = h2o.connection()
+    if not marks or current is None or not current.connected or current.base_url != url:
+        return
+    marked = re.compile("|".join(marks))
+    with contextlib.suppress(ServerError):
+        # Models go first, as they take most of their metrics and predictions with them.
+        for models_only in (True, False):
+            for key in all_keys():
+                if key.startswith(("modelmetrics", "prediction_")) != models_only and marked.search(
+                    key
+                ):
+                    with contextlib.suppress(rest.Refused):
+                        rest.remove(key)

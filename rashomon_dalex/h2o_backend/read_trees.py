@@ -1,0 +1,173 @@
+"""GBM, DRF, XRT and XGBoost models, read through the endpoint behind `H2OTree`."""
+
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.rows import Schema
+from rashomon_dalex.h2o_backend import rest
+from rashomon_dalex.h2o_backend.description import Description
+from rashomon_dalex.scoring import links
+from rashomon_dalex.scoring.forest import Forest, Trees, TreeTable, threshold_on_doubles
+from rashomon_dalex.scoring.model import Unsupported
+from rashomon_dalex.scoring.query import level_counts
+
+XGBOOST_BASE_SCORE = 0.5
+LOG_LINKED = ("poisson", "gamma", "tweedie")
+NODE_FIELDS = ("left_children", "features", "thresholds", "nas", "levels", "predictions")
+
+
+def read_forest(model: Description, columns: Schema) -> Forest:
+    if model.parameters.get("booster") == "gblinear":
+        raise Unsupported("it is a linear XGBoost model")
+    n_rounds = int(model.output["model_summary"]["number_of_trees"][0])
+    per_class = model.n_outputs > 1 or model.parameters.get("binomial_double_trees")
+    classes = model.classes if per_class and model.classes else [None]
+    nodes, sizes = _fetch(model, n_rounds, classes)
+    trees, feature_codes, features = _structure(
+        nodes, sizes, np.tile(range(len(classes)), n_rounds)
+    )
+    settings: dict[str, Any] = {"n_levels": level_counts(columns), "offset": np.zeros(len(classes))}
+    link = _link(model)
+    if model.algo == "xgboost":
+        _place_one_hot_splits(trees, feature_codes, features, model, columns)
+        margin = {links.logistic: 0, np.exp: np.log(XGBOOST_BASE_SCORE)}.get(
+            link, XGBOOST_BASE_SCORE
+        )
+        settings["offset"] += margin
+        settings |= {"float32": True, "zero_is_missing": model.output["sparse"]}
+        link = links.in_float32(link)
+    else:
+        _place_splits(trees, feature_codes, features, nodes["levels"], model, columns)
+        if model.algo == "gbm":
+            settings["offset"] += model.output["init_f"]
+        else:
+            settings["scale"], link = 1 / n_rounds, _vote_link(len(model.classes), len(classes))
+    return Forest(trees=TreeTable(trees), link=link, **settings)
+
+
+def _link(model: Description) -> links.Link:
+    if model.classes:
+        return links.softmax if model.n_outputs > 1 else links.logistic
+    return np.exp if model.parameters["distribution"] in LOG_LINKED else links.identity
+
+
+def _vote_link(n_classes: int, n_tree_classes: int) -> links.Link:
+    if n_classes != 2:
+        return links.shares if n_classes else links.identity
+    if n_tree_classes == 2:
+        return lambda votes: links.shares(votes)[..., 1:]
+    return lambda first_class: 1 - first_class
+
+
+def _fetch(
+    model: Description, n_rounds: int, classes: list[Any]
+) -> tuple[dict[str, list[Any]], list[int]]:
+    queries = [
+        {"model": model.model_id, "tree_number": number, "plain_language_rules": "FALSE"}
+        | ({} if name is None else {"tree_class": name})
+        for number in range(n_rounds)
+        for name in classes
+    ]
+    nodes: dict[str, list[Any]] = {field: [] for field in NODE_FIELDS}
+    sizes = []
+    for tree in rest.get_each("/3/Tree", queries):
+        sizes.append(len(tree["left_children"]))
+        for field, values in nodes.items():
+            values += tree[field]
+    return nodes, sizes
+
+
+def _structure(
+    nodes: dict[str, list[Any]], sizes: list[int], outputs: Array
+) -> tuple[Trees, Array, list[str]]:
+    """The trees without their columns; each node's feature as a code; the features' names."""
+    is_split = np.array(nodes["left_children"]) >= 0
+    roots = np.cumsum([0, *sizes[:-1]])
+    # H2O lists a tree level by level, so its k-th split has its children at 2k + 1 and 2k + 2.
+    earlier_splits = np.cumsum(is_split) - is_split
+    left = np.repeat(roots - 2 * earlier_splits[roots], sizes) + 2 * earlier_splits + 1
+    feature_codes, features = pd.factorize(np.array(nodes["features"], dtype=object))
+    trees = Trees(
+        left=np.where(is_split, left, -1),
+        right=left + 1,
+        column=np.zeros(len(left), dtype=np.int64),
+        threshold=_float32(nodes["thresholds"]),
+        missing_right=np.array(nodes["nas"], dtype=object) == "RIGHT",
+        value=_float32(nodes["predictions"]),
+        roots=roots,
+        outputs=outputs,
+    )
+    return trees, np.where(is_split, feature_codes, -1), list(features)
+
+
+def _float32(numbers: list[Any]) -> Array:
+    """JSON holds a float32 as its shortest decimal, and NaN as text."""
+    return np.array(numbers, dtype=object).astype(np.float32).astype(np.float64)
+
+
+def _place_splits(
+    trees: Trees,
+    feature_codes: Array,
+    features: list[str],
+    node_levels: list[list[int] | None],
+    model: Description,
+    columns: Schema,
+) -> None:
+    positions = model.positions(columns)
+    for code, name in enumerate(features):
+        members = np.flatnonzero(feature_codes == code)
+        trees.column[members] = positions[name]
+        if (domain := model.domains[name]) is None:
+            continue
+        # A split on categories is a threshold on the level's number, or missing against the
+        # rest, or lists its children's levels. A level in neither list goes the missing way.
+        go_right = np.arange(len(domain) + 1) >= trees.threshold[members, None]
+        missing_right = trees.missing_right[members]
+        sides = [
+            [node_levels[child] or () for child in children[members].tolist()]
+            for children in (trees.left, trees.right)
+        ]
+        counts = np.array([list(map(len, side)) for side in sides])
+        listed = counts.any(axis=0) & np.isnan(trees.threshold[members])
+        go_right[listed] = missing_right[listed, None]
+        for is_right, side in enumerate(sides):
+            levels = np.fromiter(chain.from_iterable(side), dtype=np.int64)
+            rows = np.repeat(np.arange(len(members)), counts[is_right])
+            go_right[rows[listed[rows]], levels[listed[rows]]] = is_right
+        go_right[:, -1] = missing_right
+        by_slot = model.model_levels(name, columns[positions[name]].texts)
+        trees.level_splits.append((members, go_right[:, by_slot]))
+
+
+def _place_one_hot_splits(
+    trees: Trees, feature_codes: Array, features: list[str], model: Description, columns: Schema
+) -> None:
+    """XGBoost sees a categorical column as one indicator per level, named `column.level`."""
+    positions = model.positions(columns)
+    meanings: dict[str, list[tuple[str, int | None]]] = {}
+    for name in positions:
+        if (domain := model.domains[name]) is None:
+            meanings.setdefault(name, []).append((name, None))
+            continue
+        for level, text in enumerate([*domain, "missing(NA)"]):
+            meanings.setdefault(f"{name}.{text}", []).append((name, level))
+    trees.threshold = threshold_on_doubles(trees.threshold, strict=False, float32=True)
+    by_slot = {n: model.model_levels(n, columns[j].texts) for n, j in positions.items()}
+    for code, feature in enumerate(features):
+        if len(meanings.get(feature, ())) != 1:
+            raise Unsupported(f"its feature name {feature!r} does not identify one column")
+        name, hot = meanings[feature][0]
+        members = np.flatnonzero(feature_codes == code)
+        trees.column[members] = positions[name]
+        if hot is not None:
+            thresholds = trees.threshold[members, None]
+            if_cold = (
+                trees.missing_right[members, None] if model.output["sparse"] else thresholds <= 0
+            )
+            trees.level_splits.append(
+                (members, np.where(by_slot[name] == hot, thresholds <= 1, if_cold))
+            )

@@ -1,0 +1,103 @@
+"""Models to H2O's own files and back, with their fold models and a network's weight frames."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import h2o
+from h2o.exceptions import H2OError
+
+from rashomon_dalex.errors import ServerError
+from rashomon_dalex.h2o_backend import rest, server
+from rashomon_dalex.h2o_backend.model import describe
+from rashomon_dalex.h2o_backend.ownership import Owner, all_keys, share
+
+
+def save_models(models: Sequence[Any], folder: Path) -> dict[str, Any]:
+    """Returns what `load_models` needs besides the folder."""
+    on_server = set(all_keys())
+    saved: dict[str, dict[str, Any]] = {}
+    try:
+        for model in (part for whole in models for part in _with_parts(whole, on_server, saved)):
+            name, output = f"model_{len(saved)}", describe(model).output
+            holdout = (output.get("cross_validation_holdout_predictions_frame_id") or {}).get(
+                "name"
+            )
+            h2o.save_model(
+                model,
+                str(folder),
+                filename=name,
+                export_cross_validation_predictions=holdout in on_server,
+            )
+            if not (folder / name).is_file():
+                raise ServerError(
+                    f"The H2O server cannot write to {folder}: it is on another machine."
+                )
+            keys = [
+                key["name"] for key in (output.get("weights") or []) + (output.get("biases") or [])
+            ]
+            frames = [key for key in keys if key in on_server]
+            for i, key in enumerate(frames):
+                _await(rest.post(f"/3/Frames/{rest.in_path(key)}/save", dir=folder / f"{name}_{i}"))
+            saved[model.model_id] = {
+                "file": name,
+                "frames": frames,
+                "started": output["start_time"],
+            }
+    except H2OError as error:
+        raise ServerError(f"H2O could not save its models: {_first_line(error)}") from None
+    return {"version": h2o.cluster().version, "models": saved}
+
+
+def load_models(ids: Sequence[str], record: dict[str, Any], folder: Path) -> list[Any]:
+    version = server.working_connection().cluster.version
+    if version != record["version"]:
+        raise ServerError(
+            f"These models were saved by H2O {record['version']} and open only there, not in "
+            f"{version}. Run: pip install h2o=={record['version']}"
+        )
+    on_server = set(all_keys())
+    for model_id in on_server.intersection(record["models"]):
+        if (
+            describe(h2o.get_model(model_id)).output["start_time"]
+            != record["models"][model_id]["started"]
+        ):
+            raise ServerError(
+                f"The server holds another model named {model_id}. Remove or rename it."
+            )
+    absent = {name: entry for name, entry in record["models"].items() if name not in on_server}
+    keys = [key for name, entry in absent.items() for key in (name, *entry["frames"])]
+    owner = Owner([f"^(cv_holdout_prediction_)?{re.escape(key)}$" for key in keys])
+    for entry in absent.values():
+        rest.post("/99/Models.bin/", dir=folder / entry["file"])
+        for i, key in enumerate(entry["frames"]):
+            _await(rest.post("/3/Frames/load", frame_id=key, dir=folder / f"{entry['file']}_{i}"))
+    return [(owner.hold if name in absent else share)(h2o.get_model(name)) for name in ids]
+
+
+def _with_parts(model: Any, on_server: set[str], saved: dict[str, Any]) -> Iterator[Any]:
+    """The model, after the models that it refers to, leaving out those in `saved`."""
+    if model.model_id in saved:
+        return
+    description = describe(model)
+    keys = [
+        *(description.parameters.get("base_models") or ()),
+        *(description.output.get("cross_validation_models") or ()),
+        *filter(None, [description.output.get("metalearner")]),
+    ]
+    for name in (key["name"] for key in keys):
+        if name in on_server and name not in saved:
+            yield from _with_parts(h2o.get_model(name), on_server, saved)
+    yield model
+
+
+def _await(reply: Any) -> None:
+    rest.await_job(reply["job"]["key"]["name"], lambda _: None)
+
+
+def _first_line(error: Exception) -> str:
+    with contextlib.suppress(AttributeError, IndexError):
+        return " ".join(error.args[0].msg.split())
+    return str(error).partition("\n")[0]

@@ -1,0 +1,11 @@
+"""The progress bar of long work."""
+
+from typing import Any
+
+from tqdm import tqdm
+
+
+def progress_bar(title: str, total: float, verbose: bool) -> Any:
+    """A bar that appears only once the work has taken a second."""
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
+    return tqdm(desc=title, total=total, disable=not verbose, delay=1, bar_format=layout)

@@ -1,0 +1,95 @@
+"""What the scorer needs of a fitted model, and of a formula that stands in for it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.rows import Rows, Schema
+from rashomon_dalex.scoring.links import Link
+from rashomon_dalex.scoring.query import Query
+
+Answers = Callable[["Model"], Array]
+"""Gives another model's answer to the same query."""
+
+
+class Unsupported(Exception):
+    """The model has no formula that can be computed in process; the message says why."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Formula(ABC):
+    link: Link
+    float32: bool = False
+    """The model itself computes in float32, so that agreement is to that precision."""
+    bases: Sequence["Model"] = field(default_factory=tuple)
+
+    @abstractmethod
+    def raw(self, query: Query, answers: Answers) -> Array: ...
+
+    def answer(self, query: Query, answers: Answers) -> Array:
+        return self.link(self.raw(query, answers))
+
+    def split_points(self) -> tuple[Array, Array]:
+        """Columns and values at which the answer jumps, those most often reached last."""
+        return np.empty(0, dtype=np.int64), np.empty(0)
+
+
+class Model(ABC):
+    """Outputs are in the model's own class order until `in_target_order` is applied."""
+
+    knows_unseen_levels = False
+
+    def __init__(
+        self, original: Any, columns: Schema, positions: list[int], model_id: str, family: str
+    ) -> None:
+        self.original = original
+        self.given_explainer: Any = None
+        self.columns = columns
+        self.positions = positions
+        """Where the model's inputs stand among the columns."""
+        self.model_id = model_id
+        self.family = family
+        self.label = model_id
+        self.class_order: list[int] = []
+        """For each of the target's classes, its place among the model's."""
+        self.formula: Formula | None = None
+        self.why_plain: str | None = None
+        self.takes_missing = True
+
+    def __getstate__(self) -> dict[str, Any]:
+        # What was read from a model stays in memory; a copy reads it again.
+        return {**self.__dict__, "formula": None, "why_plain": None}
+
+    @property
+    def batch_key(self) -> Hashable:
+        """Models with one key are passed to `predict_together` in one call."""
+        return self
+
+    @classmethod
+    @abstractmethod
+    def predict_together(cls, models: Sequence[Any], rows: Rows) -> list[Array]:
+        """Each model's own predictions, rows x outputs."""
+
+    @abstractmethod
+    def read(self, sample: Rows) -> Formula:
+        """The model as a formula, not yet checked. Raises `Unsupported`."""
+
+    def split_importance(self) -> dict[Hashable, float] | None:
+        return None
+
+    def formula_covers(self, rows: Rows) -> bool:
+        if self.formula is None or not (self.takes_missing or not np.isnan(rows.x).any()):
+            return False
+        return self.knows_unseen_levels or all(
+            len(given.levels) == len(known.levels)
+            for given, known in zip(rows.columns, self.columns, strict=True)
+        )
+
+    def in_target_order(self, outputs: Array, positive: int) -> Array:
+        if len(self.class_order) > 2:
+            return outputs[..., self.class_order]
+        return outputs if not self.class_order or self.class_order[positive] else 1 - outputs

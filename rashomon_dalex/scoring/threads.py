@@ -1,0 +1,33 @@
+"""Work spread over the machine's cores."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import numba
+from threadpoolctl import ThreadpoolController
+
+Item, Done = TypeVar("Item"), TypeVar("Done")
+
+CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+MOST_REQUESTS = 8
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def in_threads(
+    work: Callable[[Item], Done], items: Sequence[Item], *, waiting: bool = False
+) -> list[Done]:
+    """`work` on each item. `waiting` work spends part of its time waiting for a server."""
+    if len(items) <= 1:
+        return [work(item) for item in items]
+    if waiting:
+        with ThreadPoolExecutor(min(CORES + 1, MOST_REQUESTS)) as pool:
+            return list(pool.map(work, items))
+    # Our threads fill the cores already; BLAS's own would only get in their way.
+    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(work, items))

@@ -1,0 +1,80 @@
+"""Read each model once, and keep its formula only if it matches the model's own `predict`."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.rows import Rows
+from rashomon_dalex.errors import ModelError
+from rashomon_dalex.scoring.answers import FormulaAnswers, batches, own_answers
+from rashomon_dalex.scoring.model import Formula, Model, Unsupported
+from rashomon_dalex.scoring.probes import complete_probes, incomplete_probes
+from rashomon_dalex.scoring.query import Query
+from rashomon_dalex.scoring.threads import in_threads
+
+TOLERANCE = 1e-9
+FLOAT32_TOLERANCE = 5e-5
+
+
+def read_and_check(models: Iterable[Model], sample: Rows) -> None:
+    formulas = _read(models, sample)
+    for batch in batches(formulas):
+        candidates = {model: formulas[model] for model in batch}
+        bases = [base for formula in candidates.values() for base in formula.bases]
+        query, own = _probe(list(dict.fromkeys([*batch, *bases])), candidates, sample)
+        # Ensembles come last, and are checked on the answers that their bases will give them.
+        for model in sorted(batch, key=lambda model: bool(formulas[model].bases)):
+            formula = formulas[model]
+            plain = {base: own[base] for base in formula.bases if base.formula is None}
+            answer = formula.answer(query, FormulaAnswers(query, plain))
+            formula.float32 |= any(
+                b.formula is not None and b.formula.float32 for b in formula.bases
+            )
+            gap = _relative_gap(answer, own[model])
+            if gap <= (FLOAT32_TOLERANCE if formula.float32 else TOLERANCE):
+                model.formula = formula
+            else:
+                model.why_plain = f"its formula differed from its own predict by {gap:.1e}"
+
+
+def _read(models: Iterable[Model], sample: Rows) -> dict[Model, Formula]:
+    def read(model: Model) -> Formula | None:
+        try:
+            return model.read(sample)
+        except Unsupported as reason:
+            model.why_plain = str(reason)
+            return None
+
+    formulas: dict[Model, Formula] = {}
+    while unread := [
+        model
+        for model in dict.fromkeys(models)
+        if model.formula is None and model.why_plain is None and model not in formulas
+    ]:
+        read_now = zip(unread, in_threads(read, unread, waiting=True), strict=True)
+        formulas |= {model: formula for model, formula in read_now if formula is not None}
+        models = [base for formula in formulas.values() for base in formula.bases]
+    return formulas
+
+
+def _probe(
+    models: Sequence[Model], formulas: dict[Model, Formula], sample: Rows
+) -> tuple[Query, dict[Model, Array]]:
+    complete = complete_probes(sample, list(formulas.values()))
+    incomplete = incomplete_probes(sample, unseen_levels=models[0].knows_unseen_levels)
+    query = Query(Rows.concat([complete, incomplete]))
+    try:
+        return query, own_answers(models, query)
+    except ModelError:
+        # Such a model must go on refusing missing values, rather than get an answer from us.
+        for model in models:
+            model.takes_missing = False
+        return Query(complete), own_answers(models, Query(complete))
+
+
+def _relative_gap(answer: Array, own: Array) -> float:
+    if answer.shape != own.shape:
+        return np.inf
+    gap, scale = np.abs(answer - own).max(), np.abs(own).max()
+    return float(gap / scale if scale else gap)

@@ -1,0 +1,163 @@
+"""All the models, ranked; and the near-best among them."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.errors import check_choice, check_count, check_number
+from rashomon_dalex.scoring.model import Model
+from rashomon_dalex.scoring.scorer import Scorer
+from rashomon_dalex.selection.metrics import Metric
+
+TIE = 1e-12
+PROBE_SAMPLE = 500
+AUTO_ROWS_IN_PROCESS = 10_000
+AUTO_ROWS_BY_PREDICT = 1_000
+RARE_SHARE = 0.05
+RARE_COUNT = 10
+
+
+class Entry(NamedTuple):
+    label: str
+    model_id: str
+    family: str
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    dataset: Dataset
+    entries: Sequence[Entry]
+    """Best first, as are the scores."""
+    open: Callable[[Sequence[Entry]], list[Model]]
+    """The models of entries. A loaded set starts H2O only when this is called."""
+    scores: Array
+    metric: Metric
+    null_score: float
+    """The score of a model with no predictors."""
+    ranked_on: str
+    """Either "test" or "cross-validation"."""
+    training: dict[str, Any] = field(default_factory=dict)
+    """The settings and seed of `automl`."""
+    folds: Array | None = None
+    notes: Sequence[str] = ()
+
+    def gaps(self, epsilon_type: str, scores: Array | None = None) -> Array:
+        """The smallest ε that admits each score."""
+        best = self.scores[0]
+        gaps = (self.scores if scores is None else scores) - best
+        gaps = -gaps if self.metric.higher_is_better else gaps
+        if epsilon_type == "absolute":
+            return gaps
+        return gaps / abs(best) if best else np.where(gaps > 0, np.inf, 0)
+
+
+def scorer_of(models: Sequence[Model], dataset: Dataset, *, in_process: bool) -> Scorer:
+    return Scorer(models, dataset.target, dataset.rows.sample(PROBE_SAMPLE, 0), in_process)
+
+
+def check_epsilon(epsilon: Any, epsilon_type: Any) -> None:
+    check_number("epsilon", epsilon, 0)
+    check_choice("epsilon_type", epsilon_type, ["relative", "absolute"])
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The Rashomon set, as the explanations see it."""
+
+    pool: Pool
+    epsilon: float
+    epsilon_type: str
+    engine: str = "auto"
+
+    def __post_init__(self) -> None:
+        check_epsilon(self.epsilon, self.epsilon_type)
+        check_choice("engine", self.engine, ["auto", "predict"])
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.pool.dataset
+
+    @cached_property
+    def members(self) -> Sequence[Entry]:
+        return self.pool.entries[: self._admits(self.pool.scores).sum()]
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return self.scorer_for(self.members)
+
+    def scorer_for(self, entries: Sequence[Entry]) -> Scorer:
+        return scorer_of(self.pool.open(entries), self.dataset, in_process=self.engine == "auto")
+
+    def sample_size(self, N: Any, most: int = AUTO_ROWS_IN_PROCESS) -> int | None:
+        if N != "auto":
+            return None if N is None else check_count("N", N)
+        in_process = all(engine == "in-process" for engine, _ in self.scorer.engines())
+        return min(most, AUTO_ROWS_IN_PROCESS if in_process else AUTO_ROWS_BY_PREDICT)
+
+    def leaderboard(self) -> pd.DataFrame:
+        board = pd.DataFrame(self.pool.entries)
+        return board.assign(score=self.pool.scores, in_set=board.index < len(self.members))
+
+    def facts(self) -> dict[str, Any]:
+        """What every result records of the set that it describes."""
+        pool, target = self.pool, self.dataset.target
+        ranked = self.dataset.test if pool.ranked_on == "test" else self.dataset.train
+        return {
+            "target": target.name,
+            "task": target.task,
+            "metric": pool.metric.title,
+            "higher_is_better": pool.metric.higher_is_better,
+            "epsilon": float(self.epsilon) if np.isfinite(self.epsilon) else None,
+            "epsilon_type": self.epsilon_type,
+            "best_score": float(pool.scores[0]),
+            "worst_score": float(pool.scores[len(self.members) - 1]),
+            "null_score": pool.null_score,
+            "ranked_on": pool.ranked_on,
+            "n_ranking_rows": len(ranked),
+            "n_models": len(pool.entries),
+            "size": len(self.members),
+            "families": dict(Counter(entry.family for entry in self.members).most_common()),
+            "training": pool.training,
+        }
+
+    def notes(self) -> list[str]:
+        pool, notes = self.pool, [*self.dataset.notes(), *self.pool.notes]
+        if len(self.members) == 1 and len(pool.entries) > 1:
+            notes.append(
+                "The set has one member, so the models cannot disagree. "
+                f"ε = {_rounded_up(pool.gaps(self.epsilon_type)[1])} admits a second."
+            )
+        if self._admits(np.array([pool.null_score]))[0]:
+            notes.append(
+                f"A model with no predictors ({pool.metric.title} {pool.null_score:.4g}) would be "
+                "in this set too. The members may have learnt little, however well they agree."
+            )
+        y, classes = self.dataset.rows.y, self.dataset.target.classes
+        if classes and y is not None:
+            counts = np.bincount(y.astype(np.int64), minlength=len(classes))
+            share = counts.min() / len(y)
+            if share < RARE_SHARE or counts.min() < RARE_COUNT:
+                notes.append(
+                    f"Class {classes[counts.argmin()]!r} is rare: {counts.min():,} of {len(y):,} "
+                    "rows. The ranking and the curves rest on those few rows."
+                )
+        return notes
+
+    def _admits(self, scores: Array) -> Array:
+        return self.pool.gaps(self.epsilon_type, scores) <= self.epsilon * (1 + TIE) + TIE * (
+            self.epsilon_type == "relative" or abs(self.pool.scores[0])
+        )
+
+
+def _rounded_up(value: float) -> str:
+    if not np.isfinite(value):
+        return "inf"
+    unit = 10 ** (np.floor(np.log10(value)) - 2)
+    return f"{np.ceil(value / unit) * unit:.3g}"

@@ -1,0 +1,99 @@
+"""Rank models on held-out rows, refusing those whose predictions mean something else."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.data.rows import Rows
+from rashomon_dalex.data.target import Target
+from rashomon_dalex.errors import InputError
+from rashomon_dalex.scoring.function_model import FunctionModel
+from rashomon_dalex.scoring.model import Model
+from rashomon_dalex.selection.metrics import METRICS, Metric
+from rashomon_dalex.selection.pool import Entry, Pool, scorer_of
+
+NEEDS_TEST = (
+    "Models are ranked on rows that they were not trained on, and {why}. Pass such rows as "
+    'test=frame or test=(X, y), or say test="own" if the Explainers\' own data are held out.'
+)
+INVERTED_Z = 3
+FAR_OFF_SDS = 3
+
+
+def rank(models: Sequence[Model], dataset: Dataset, metric: Metric, **details: Any) -> Pool:
+    rows, target = dataset.test, dataset.target
+    if len(rows):
+        predictions = scorer_of(models, dataset, in_process=False).predict(rows)
+        for model, predicted in zip(models, predictions, strict=True):
+            if isinstance(model, FunctionModel):
+                _check_meaning(model.label, predicted, rows, target)
+        scores, ranked_on = metric.defined_scores(target, rows, predictions), "test"
+    else:
+        scores, ranked_on = _cross_validated(models, dataset, metric), "cross-validation"
+    order = np.argsort(-scores if metric.higher_is_better else scores, kind="stable")
+    ranked = {
+        Entry(models[i].label, models[i].model_id, models[i].family): models[i] for i in order
+    }
+    return Pool(
+        dataset,
+        list(ranked),
+        lambda entries: [ranked[entry] for entry in entries],
+        scores[order],
+        metric,
+        null_score(dataset, metric),
+        ranked_on,
+        **details,
+    )
+
+
+def null_score(dataset: Dataset, metric: Metric) -> float:
+    """The score of always predicting the training rows' mean or class shares."""
+    target, learnt_from = dataset.target, dataset.train if dataset.n_train else dataset.test
+    rows = dataset.test if len(dataset.test) else dataset.train
+    assert learnt_from.y is not None
+    if target.task == "multiclass":
+        outcomes = learnt_from.y[:, None] == np.arange(target.n_outputs)
+    else:
+        outcomes = target.observed(learnt_from.y)[:, None]
+    constant = np.average(outcomes, axis=0, weights=learnt_from.weights)
+    return float(metric.defined_scores(target, rows, np.tile(constant, (1, len(rows), 1)))[0])
+
+
+def _cross_validated(models: Sequence[Model], dataset: Dataset, metric: Metric) -> Array:
+    if others := [model.label for model in models if isinstance(model, FunctionModel)]:
+        raise InputError(NEEDS_TEST.format(why=f"{others[0]} has no cross-validation scores"))
+    from rashomon_dalex.h2o_backend.cross_validation import NotComparable, cross_validation_scores
+
+    try:
+        return cross_validation_scores(models, metric.name, dataset.target)
+    except NotComparable as why:
+        raise InputError(NEEDS_TEST.format(why=why)) from None
+
+
+def _check_meaning(label: str, predicted: Array, rows: Rows, target: Target) -> None:
+    assert rows.y is not None
+    y, y_hat = target.observed(rows.y), predicted[:, target.main_output]
+    if not target.classes:
+        if abs(y_hat.mean() - y.mean()) > FAR_OFF_SDS * y.std() > 0:
+            raise InputError(
+                f"{label} predicts on another scale: its mean is {y_hat.mean():.4g} where "
+                f"{target.name!r} has {y.mean():.4g}. Give it a predict_function that transforms back."
+            )
+        return
+    if predicted.min() < 0 or predicted.max() > 1:
+        raise InputError(
+            f"{label} predicts on another scale, from {predicted.min():.3g} to {predicted.max():.3g}, "
+            f"not {target.response}. Give it a predict_function that returns that probability, "
+            "or pass task='regression'."
+        )
+    n_positive, n_negative = y.sum(), len(y) - y.sum()
+    if n_positive and n_negative:
+        auc = METRICS["auc"].function(y, y_hat, np.ones(len(y)))  # type: ignore[misc]
+        if auc < 0.5 - INVERTED_Z * np.sqrt((len(y) + 1) / (12 * n_positive * n_negative)):
+            raise InputError(
+                f"{label} predicts the other class: as {target.response} its AUC is {auc:.2f}. "
+                "Change its predict_function, or name its class in positive_class=."
+            )

@@ -1,0 +1,1 @@
+"""Sets and results on disk, as Parquet, JSON and H2O's own model files."""

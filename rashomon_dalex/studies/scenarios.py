@@ -1,0 +1,174 @@
+"""Simulated data whose true curves are known."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, ndtr
+
+from rashomon_dalex.arrays import Array
+
+Rng = np.random.Generator
+POPULATION = 200_000
+CLASS_CUT = 0.5
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    n: int
+    predictors: Callable[[Rng, int], pd.DataFrame]
+    mean: Callable[[pd.DataFrame], Any]
+    """The true function: the expected target, or the probability of class 1."""
+    noise: Callable[[Rng, pd.DataFrame], Any] | None
+    """None for classification."""
+
+    @property
+    def task(self) -> str:
+        return "classification" if self.noise is None else "regression"
+
+    def sample(self, seed: int = 1, n: int | None = None) -> pd.DataFrame:
+        """The predictors and the target `y`. Each scenario and seed has its own draw."""
+        rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
+        x = self.predictors(rng, n or self.n)
+        if self.noise is None:
+            return x.assign(y=(rng.random(len(x)) < self.mean(x)).astype(int))
+        return x.assign(y=self.mean(x) + self.noise(rng, x))
+
+    def truth(self) -> dict[str, Callable[[Any], Array]]:
+        """For each variable, its partial dependence over the population, for `distance_to`."""
+        population = self.predictors(np.random.default_rng(0), POPULATION)
+        for name in population.select_dtypes(object):
+            population[name] = population[name].astype("category")
+
+        def curve(name: str, grid: Any) -> Array:
+            rows, values = population.copy(), []
+            for value in grid:
+                rows[name] = pd.Series(value, index=rows.index[:1]).repeat(len(rows)).to_numpy()
+                values.append(np.mean(self.mean(rows)))
+            return np.array(values)
+
+        return {name: partial(curve, name) for name in population}
+
+
+def _gaussian(sd: float) -> Callable[[Rng, pd.DataFrame], Array]:
+    return lambda rng, x: rng.normal(0, sd, len(x))
+
+
+def _paper_predictors(rng: Rng, n: int) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "X1": rng.normal(size=n),
+            "X2": rng.integers(2, size=n),
+            "X3": rng.normal(size=n),
+            "X4": rng.uniform(-2, 2, n),
+            "X5": rng.exponential(size=n),
+            "X6": rng.choice(["A", "B", "C"], n),
+            "X7": rng.normal(size=n),
+            "X8": rng.integers(2, size=n),
+            "X9": rng.normal(size=n),
+        }
+    )
+
+
+def _setup_1(x: pd.DataFrame) -> Any:
+    linear = 2.9 * x.X1 - 3.7 * x.X2 + 1.2 * x.X3 + 1.1 * x.X4 + 0.3 * x.X9
+    curved = 0.8 * x.X1**2 - 1.5 * x.X2 * x.X3 - 0.5 * np.log1p(x.X5)
+    return linear + curved + 2.0 * (x.X6 == "B") - (x.X6 == "C")
+
+
+def _setup_2(x: pd.DataFrame) -> Any:
+    curved = np.sin(x.X1) + np.log1p(np.abs(x.X3)) + 0.4 * x.X9**2
+    crossed = 0.8 * x.X4 * x.X5 - 1.2 * x.X1 * x.X3
+    return curved + crossed - 2.0 * (x.X6 == "A") + (x.X6 == "C") + 1.5 * x.X7 + 2 * x.X8
+
+
+def _setup_3(x: pd.DataFrame) -> Any:
+    bent = np.where(x.X1 > 0, np.log1p(np.abs(x.X1)), -np.sqrt(np.abs(x.X1)))
+    curved = 0.5 * np.exp(-(x.X3**2)) + 0.7 * np.sin(np.pi * x.X4) + 0.6 * x.X5**0.3
+    return bent + curved + 2 * x.X2 + 3.0 * (x.X6 == "C") + 0.9 * x.X7 + 1.2 * x.X9
+
+
+def paper_scenario(setup: int, variance: float, task: str) -> Scenario:
+    """One of the simulations of Cavus, van Rijn and Biecek. Set-up 3 is a reconstruction."""
+    signal, sd = {1: _setup_1, 2: _setup_2, 3: _setup_3}[setup], np.sqrt(variance)
+    name = f"setup{setup}_var{variance:g}_{task}"
+    if task == "regression":
+        return Scenario(name, 10_000, _paper_predictors, signal, _gaussian(sd))
+    return Scenario(
+        name, 10_000, _paper_predictors, lambda x: ndtr((signal(x) - CLASS_CUT) / sd), None
+    )
+
+
+def _post_predictors(rng: Rng, n: int) -> pd.DataFrame:
+    x2 = rng.normal(size=n)
+    return pd.DataFrame(
+        {
+            "x1": rng.uniform(-3, 3, n),
+            "x2": x2,
+            "x3": 0.9 * x2 + np.sqrt(1 - 0.9**2) * rng.normal(size=n),
+            "x4": rng.uniform(-2, 2, n),
+            "g": rng.integers(2, size=n),
+            "x5": rng.random(n),
+            "x6": rng.integers(2, size=n),
+        }
+    )
+
+
+POST = Scenario(
+    "post",
+    4_000,
+    _post_predictors,
+    lambda x: 4 * np.sin(1.5 * x.x1) + 2 * x.x2 + 3 * x.x4 * (2 * x.g - 1),
+    _gaussian(1.5),
+)
+"""The simulation of the Stata Blog post "Training or testing?"."""
+
+
+def _judging_predictors(rng: Rng, n: int, correlation: float = 0.0) -> pd.DataFrame:
+    a, own = rng.normal(size=(2, n))
+    # With a correlation, the group depends on `a` too.
+    group = np.digitize(correlation * a + rng.normal(size=n), [-0.5, 0.7])
+    return pd.DataFrame(
+        {
+            "a": a,
+            "b": correlation * a + np.sqrt(1 - correlation**2) * own,
+            "c": rng.uniform(0, 1, n),
+            "d": rng.gamma(2, 1, n),
+            "group": np.array(["p", "q", "r"])[group],
+        }
+    )
+
+
+def _smooth(x: pd.DataFrame) -> Any:
+    return 1.5 * x.a + np.cos(1.5 * x.b) + 2 * x.c * (x.group == "q") + np.sqrt(x.d)
+
+
+_correlated = partial(_judging_predictors, correlation=0.7)
+
+JUDGING = [
+    Scenario("correlated", 3_000, _correlated, _smooth, _gaussian(1.5)),
+    Scenario("correlated_classes", 3_000, _correlated, lambda x: expit(_smooth(x) - 2), None),
+    Scenario(
+        "step",
+        3_000,
+        _judging_predictors,
+        lambda x: 2.0 * (x.a > 0.3) - 1.5 * (x.c > 0.6) + 0.5 * x.b + (x.group == "r"),
+        _gaussian(1.0),
+    ),
+    Scenario(
+        "skewed_uneven_noise",
+        3_000,
+        _judging_predictors,
+        _smooth,
+        lambda rng, x: (0.5 + 2 * x.c) * (rng.exponential(size=len(x)) - 1),
+    ),
+    Scenario("rare_class", 4_000, _judging_predictors, lambda x: expit(0.7 * _smooth(x) - 5), None),
+    Scenario("small", 500, _judging_predictors, _smooth, _gaussian(1.0)),
+    Scenario("no_effect", 2_000, _judging_predictors, lambda x: np.zeros(len(x)), _gaussian(1.0)),
+]
+"""Kept apart from the paper's set-ups, on which the total and corrected bands are developed."""
