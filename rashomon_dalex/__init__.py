@@ -8,12 +8,13 @@ from rashomon_dalex.errors import InputError, ModelError, RashomonWarning, Serve
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from rashomon_dalex.api import RashomonSet, automl, explain, load
+    from rashomon_dalex.api import automl, explain, load
+    from rashomon_dalex.rashomon_set import RashomonSet
     from rashomon_dalex.results import RashomonProfile
 
 # Imported on first use: pandas, dalex and h2o together take seconds.
 _HOMES = {
-    "RashomonSet": "api",
+    "RashomonSet": "rashomon_set",
     "automl": "api",
     "explain": "api",
     "load": "api",

@@ -1,6 +1,6 @@
 """Bands over the members of a set."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,9 @@ class Band:
         check_choice("band", type, MEMBER_BANDS)
         level = check_number("level", level, 0, 1, ends="()")
         return cls(type, level, check_count("B", B, 1, MAX_DRAWS), random_state)
+
+    def record(self, n_members: int) -> dict[str, Any]:
+        return {**asdict(self), "name": self.name(n_members)}
 
     def name(self, n_members: int) -> str | None:
         if n_members < 2:

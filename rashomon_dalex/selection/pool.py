@@ -95,11 +95,12 @@ class Selection:
     def scorer_for(self, entries: Sequence[Entry]) -> Scorer:
         return scorer_of(self.pool.open(entries), self.dataset, in_process=self.engine == "auto")
 
-    def sample_size(self, N: Any, most: int = AUTO_ROWS_IN_PROCESS) -> int | None:
-        if N != "auto":
+    def sample_size(self, N: Any, most: int | None = None) -> int | None:
+        if not isinstance(N, str) or N != "auto":
             return None if N is None else check_count("N", N)
         in_process = all(engine == "in-process" for engine, _ in self.scorer.engines())
-        return min(most, AUTO_ROWS_IN_PROCESS if in_process else AUTO_ROWS_BY_PREDICT)
+        size = AUTO_ROWS_IN_PROCESS if in_process else AUTO_ROWS_BY_PREDICT
+        return min(size, most or size)
 
     def leaderboard(self) -> pd.DataFrame:
         board = pd.DataFrame(self.pool.entries)

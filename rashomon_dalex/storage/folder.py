@@ -41,6 +41,21 @@ def new_folder(path: Path, *, overwrite: bool) -> Iterator[Path]:
             shutil.rmtree(leftover, ignore_errors=True)
 
 
+@contextlib.contextmanager
+def new_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """A draft, with the same suffix, that takes the place of `path` once the block has finished."""
+    path = path.expanduser()
+    if path.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists. Choose another path, or pass overwrite=True.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(4)}{path.suffix}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def write(folder: Path, kind: str, info: Any, tables: Mapping[str, pd.DataFrame]) -> None:
     """Call last: the manifest lists the size of every file that is in the folder by then."""
     for name, table in tables.items():

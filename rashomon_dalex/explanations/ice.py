@@ -1,0 +1,57 @@
+"""`predict_profile`: the curves of single rows."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.explanations.context import (
+    RANGE,
+    Chosen,
+    crossed,
+    describe,
+    single_rows,
+    value_keys,
+    with_classes,
+)
+from rashomon_dalex.explanations.grids import GridRule
+from rashomon_dalex.limits import MAX_RESULT_VALUES, check_limit
+from rashomon_dalex.results import RashomonIce
+from rashomon_dalex.results.base import combine
+from rashomon_dalex.scoring.query import Query
+from rashomon_dalex.selection.pool import Selection
+
+
+def ice(
+    selection: Selection, new_rows: Any, *, variables: Any, data: Any, rule: GridRule, center: bool
+) -> RashomonIce:
+    dataset, shown = selection.dataset, selection.dataset.target.shown
+    chosen, ids = single_rows(selection, new_rows)
+    rows, positions = chosen.rows, rule.variables(dataset, variables)
+    grid_rows = Chosen.of(selection, data, None, 0)
+    sweeps, notes = rule.sweeps(dataset, grid_rows.rows, positions)
+    if grid_rows.source == "given":  # both frames may bring new levels, which need distinct codes
+        rows = rows.encode(rows.to_frame(), grid_rows.rows.columns)
+    query, scorer = Query(rows, sweeps), selection.scorer
+    n_values = len(scorer.models) * len(rows) * query.width * dataset.target.n_outputs
+    check_limit("Values", n_values, MAX_RESULT_VALUES, "Take fewer rows, variables or grid points.")
+
+    curves = np.concatenate([batch[..., shown] for _, batch in scorer.answer(query)], axis=1)
+    own = np.repeat(scorer.predict(rows)[None, ..., shown].mean(axis=1), len(sweeps), axis=0)
+    if center:
+        for own_of_variable, (_, points) in zip(own, query.spans(), strict=True):
+            start = curves[:, :, [points.start]]
+            curves[:, :, points] -= start
+            own_of_variable -= start.mean(axis=0)[:, 0]
+
+    columns = [rows.columns[j] for j in positions]
+    points = value_keys(columns, [sweep.grid for sweep in sweeps])
+    keys = with_classes(crossed(pd.DataFrame({"row": ids}), points), selection)
+    tables = combine(keys, curves.reshape(len(curves), -1), scorer.labels, RANGE)
+    observed = value_keys(columns, [rows.x[:, j] for j in positions])
+    observed.insert(0, "row", np.tile(ids, len(positions)))
+    tables["observed"] = with_classes(observed, selection).assign(estimate=own.ravel())
+    info = describe(
+        selection, [chosen], columns, notes=notes, center=bool(center), grid_rows=grid_rows.record()
+    )
+    return RashomonIce(tables, info)

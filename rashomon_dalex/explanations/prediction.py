@@ -1,0 +1,37 @@
+"""`predict`: the members' predictions, and where they decide differently."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.explanations.context import RANGE, describe, single_rows, with_classes
+from rashomon_dalex.results import RashomonPrediction
+from rashomon_dalex.results.base import combine
+from rashomon_dalex.selection.metrics import predicted_class
+from rashomon_dalex.selection.pool import Selection
+
+
+def prediction(selection: Selection, data: Any) -> RashomonPrediction:
+    chosen, ids = single_rows(selection, data)
+    scorer, target = selection.scorer, selection.dataset.target
+    predictions = scorer.predict(chosen.rows)
+    keys = with_classes(pd.DataFrame({"row": ids}), selection)
+    tables = combine(
+        keys, predictions[..., target.shown].reshape(len(predictions), -1), scorer.labels, RANGE
+    )
+    ambiguity = None
+    if target.classes:
+        per_class, classes = target.task == "multiclass", np.array(target.classes, dtype=object)
+        if not per_class:
+            predictions, classes = (
+                predictions[..., 0],
+                classes[[1 - target.positive, target.positive]],
+            )
+        votes = predicted_class(predictions, per_class=per_class)
+        ambiguous = (votes != votes[0]).any(axis=0)
+        labels = classes[predicted_class(predictions.mean(axis=0), per_class=per_class)]
+        tables["estimates"]["label"] = np.repeat(labels, len(keys) // len(ids))
+        tables["estimates"]["ambiguous"] = np.repeat(ambiguous, len(keys) // len(ids))
+        ambiguity = float(ambiguous.mean())
+    return RashomonPrediction(tables, describe(selection, [chosen], [], ambiguity=ambiguity))

@@ -1,0 +1,51 @@
+"""Notes on partial dependence curves that would mislead."""
+
+import numpy as np
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.inference import diagnostics
+from rashomon_dalex.scoring.query import Query
+
+CORRELATION_ROWS = 2_000
+MOST_NAMED = 8
+
+
+def cancelling(query: Query, kept: Array, ice: Array) -> list[str]:
+    """`ice` has the curves of the rows `kept`: rows x grid points x outputs."""
+    columns, x = query.rows.columns, query.rows.x[kept]
+    is_categorical = [column.is_categorical for column in columns]
+    notes = {}
+    for curves in ice.transpose(2, 0, 1):
+        spread = float(curves.std())
+        for sweep, points in query.spans():
+            if diagnostics.cancels_out(curves[:, points], spread):
+                splitter = diagnostics.best_splitter(
+                    curves[:, points], x, is_categorical, sweep.position
+                )
+                remedy = "No single variable splits them."
+                if splitter is not None:
+                    remedy = f"{columns[splitter].name!r} splits them best."
+                notes[sweep.position] = (
+                    f"Single rows' curves for {columns[sweep.position].name!r} cancel out in the "
+                    f'average, which hides their size; plot(geom="ice") shows them. {remedy}'
+                )
+    return list(notes.values())
+
+
+def correlated(query: Query) -> list[str]:
+    rows = query.rows.sample(CORRELATION_ROWS, 0)
+    ranked = [j for j, c in enumerate(rows.columns) if c.is_ordered or len(c.levels) <= 2]
+    partners = diagnostics.strong_partners(np.ascontiguousarray(rows.x[:, ranked]))
+    profiled, names = {sweep.position for sweep in query.sweeps}, rows.names
+    found = [
+        f"{names[ranked[i]]!r} (with {names[ranked[k]]!r}, {correlation:.2f})"
+        for i, (k, correlation) in partners.items()
+        if ranked[i] in profiled
+    ]
+    if not found:
+        return []
+    rest = f" and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
+    return [
+        f"Strongly correlated, by rank: {', '.join(found[:MOST_NAMED])}{rest}. Partial dependence "
+        'scores combinations that hardly occur; ALE (type="accumulated") is safer.'
+    ]

@@ -1,0 +1,363 @@
+"""The Rashomon set and dalex's verbs over it. Arguments are checked here; the work is elsewhere."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex import results
+from rashomon_dalex.errors import InputError, check_choice, check_count, check_number
+from rashomon_dalex.explanations import importance
+from rashomon_dalex.explanations.context import Chosen
+from rashomon_dalex.explanations.contributions import BACKGROUND_ROWS, contributions
+from rashomon_dalex.explanations.grids import GridRule, Groups
+from rashomon_dalex.explanations.ice import ice
+from rashomon_dalex.explanations.performance import performance
+from rashomon_dalex.explanations.prediction import prediction
+from rashomon_dalex.explanations.profile import Request, profile
+from rashomon_dalex.explanations.surface import surface
+from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.results import wording
+from rashomon_dalex.results.profile import TYPES
+from rashomon_dalex.results.table import Table
+from rashomon_dalex.selection.assembly import assemble
+from rashomon_dalex.selection.candidates import gather
+from rashomon_dalex.selection.explainers import explainer
+from rashomon_dalex.selection.metrics import choose_metric
+from rashomon_dalex.selection.pool import Selection, check_epsilon
+from rashomon_dalex.selection.ranking import rank
+from rashomon_dalex.storage import sets
+
+AUTO_ROWS_OF_SURFACES = 1_000
+AUTO_ROWS_OF_SHAP = 200
+
+
+class RashomonSet:
+    """The models whose score on held-out rows is within ε of the best.
+
+    `models` is an H2OAutoML, an H2O grid, or a list or `{label: model}` dict of H2O models, dalex
+    Explainers or anything dalex can wrap. `data` and `y` are the training rows, and `test` the
+    rows that rank the models.
+    """
+
+    def __init__(
+        self,
+        models: Any,
+        data: Any = None,
+        y: Any = None,
+        *,
+        test: Any = None,
+        weights: Hashable | None = None,
+        metric: Any = None,
+        epsilon: float = 0.05,
+        epsilon_type: str = "relative",
+        task: str | None = None,
+        positive_class: Any = None,
+    ) -> None:
+        check_epsilon(epsilon, epsilon_type)
+        wrapped, dataset, notes = assemble(
+            gather(models),
+            data,
+            y,
+            test=test,
+            weights=weights,
+            task=task,
+            positive_class=positive_class,
+        )
+        chosen = choose_metric(metric, dataset.target, weighted=weights is not None)
+        self._selection = Selection(
+            rank(wrapped, dataset, chosen, notes=notes), epsilon, epsilon_type
+        )
+
+    @classmethod
+    def _of(cls, selection: Selection) -> "RashomonSet":
+        rset = cls.__new__(cls)
+        rset._selection = selection
+        return rset
+
+    @property
+    def leaderboard(self) -> Table:
+        """All models, best first: `label`, `model_id`, `family`, `score`, `in_set`."""
+        return Table.of(self._selection.leaderboard(), (), ())
+
+    @cached_property
+    def explainers(self) -> dict[str, Any]:
+        """`{label: dalex.Explainer}` of the members, best first."""
+        selection = self._selection
+        selection.scorer.engines()  # reads all members together
+        return {
+            e.label: explainer(selection.scorer_for([e]), selection.dataset)
+            for e in selection.members
+        }
+
+    @property
+    def best(self) -> str:
+        return self._selection.members[0].label
+
+    @property
+    def ratio(self) -> float:
+        """The share of all models that are in the set."""
+        return len(self) / len(self._selection.pool.entries)
+
+    @property
+    def epsilon(self) -> float:
+        return self._selection.epsilon
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """The target, metric, ε and scores; under "training", the settings and seed of `automl`."""
+        return self._selection.facts()
+
+    @property
+    def engines(self) -> pd.DataFrame:
+        """What scores each member: "in-process", "predict" or "mixed", with the reason."""
+        scorer = self._selection.scorer
+        return pd.DataFrame(
+            scorer.engines(), pd.Index(scorer.labels, name="label"), ["engine", "reason"]
+        )
+
+    def __len__(self) -> int:
+        return len(self._selection.members)
+
+    def with_epsilon(self, epsilon: float, epsilon_type: str | None = None) -> "RashomonSet":
+        """Another set over the same models. Nothing is trained or scored again."""
+        epsilon_type = epsilon_type or self._selection.epsilon_type
+        return self._of(replace(self._selection, epsilon=epsilon, epsilon_type=epsilon_type))
+
+    def with_engine(self, engine: str) -> "RashomonSet":
+        """The same set, scored by each model's own `"predict"`, or in process where exact (`"auto"`)."""
+        return self._of(replace(self._selection, engine=engine))
+
+    def rows(self, data: Any = "all", *, N: Any = None, random_state: int = 0) -> pd.DataFrame:
+        """The rows that a verb uses for these arguments, with the target and any weights."""
+        dataset = self._selection.dataset
+        rows = self._chosen(data, N, random_state).rows
+        frame, target = rows.to_frame(), dataset.target
+        if rows.weights is not None:
+            frame[dataset.weights_name] = rows.weights
+        if rows.y is not None:
+            y = (
+                pd.Categorical.from_codes(rows.y.astype(int), target.classes)
+                if target.classes
+                else rows.y
+            )
+            frame.insert(frame.shape[1], target.name, y, allow_duplicates=True)
+        return frame
+
+    def summary(self) -> Table:
+        """The leaderboard by label, printed with the set's size, best score and notes."""
+        board = self._selection.leaderboard().set_index("label").drop(columns="model_id")
+        labels = [entry.label for entry in self._selection.members]
+        title = f"Rashomon set: {self._selection.dataset.target.response}"
+        return Table.of(
+            board, [title, *wording.set_lines(self.info, labels)], self._selection.notes()
+        )
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
+
+    def model_profile(
+        self,
+        type: str = "partial",
+        *,
+        variables: Any = None,
+        N: Any = "auto",
+        data: Any = "all",
+        groups: Any = None,
+        grid_points: int = 101,
+        variable_splits: Any = None,
+        variable_splits_type: str = "uniform",
+        trim: float = 0.01,
+        span: float | None = None,
+        band: str = "bootstrap",
+        level: float = 0.95,
+        B: int = 2000,
+        random_state: int | None = 0,
+        verbose: bool = True,
+    ) -> Any:
+        """A `RashomonProfile`: the members' curves, their mean and a band.
+
+        `type` is "partial", "accumulated" or "conditional". Pairs in `variables`, such as
+        `[("a", "b")]`, give a `RashomonSurface`.
+        """
+        check_choice("type", type, list(TYPES))
+        if span is not None:
+            span = check_number("span", span, 0, ends="()")
+            if type == "partial":
+                raise InputError("span applies to type='accumulated' and 'conditional' only.")
+        seed, dataset = _seed(random_state), self._selection.dataset
+        rule = GridRule.checked(grid_points, variable_splits, variable_splits_type, trim)
+        chosen_band = Band.checked(band, level, B, seed)
+        pairs = _pairs(variables)
+        if pairs and type != "partial":
+            raise InputError("Pairs of variables have partial dependence only: type='partial'.")
+        positions = [dataset.positions(pair) for pair in pairs] or [
+            rule.variables(dataset, variables)
+        ]
+        chosen = self._chosen(data, N, seed, AUTO_ROWS_OF_SURFACES if pairs else None)
+        request = Request(
+            self._selection,
+            chosen,
+            rule,
+            Groups.of(dataset, chosen.rows, groups),
+            chosen_band,
+            verbose,
+        )
+        return surface(request, positions) if pairs else profile(request, positions[0], type, span)
+
+    def model_parts(
+        self,
+        type: str = "variable_importance",
+        *,
+        loss_function: Any = None,
+        variables: Any = None,
+        variable_groups: Any = None,
+        N: Any = "auto",
+        B: int = 10,
+        data: Any = None,
+        random_state: int | None = 0,
+        verbose: bool = True,
+    ) -> results.RashomonImportance:
+        """Variable importance, by default the loss after shuffling, on the test rows.
+
+        `type` is "variable_importance", "difference", "ratio", "impurity" or "shap".
+        `data="both"` puts test and training rows side by side.
+        """
+        check_choice("type", type, [*importance.PERMUTATION_TYPES, "impurity", "shap"])
+        selection, dataset, seed = self._selection, self._selection.dataset, _seed(random_state)
+        if type not in importance.PERMUTATION_TYPES and (loss_function or variable_groups):
+            raise InputError(f"loss_function and variable_groups do not apply to type={type!r}.")
+        if type == "impurity":
+            if data is not None:
+                raise InputError(
+                    "type='impurity' takes no data=: split-based importance is recorded while the "
+                    "trees grow, so it can only describe the training rows."
+                )
+            return importance.by_impurity(selection, dataset.positions(variables))
+        data = "test" if data is None else data
+        if type == "shap":
+            chosen = self._chosen(data, N, seed, AUTO_ROWS_OF_SHAP)
+            background = Chosen.of(selection, "all", BACKGROUND_ROWS, seed)
+            return importance.by_shap(
+                selection, chosen, background, dataset.positions(variables), seed, verbose
+            )
+        blocks = importance.shuffled_together(selection, variables, variable_groups)
+        metric = selection.pool.metric
+        if loss_function is not None:
+            metric = choose_metric(
+                loss_function, dataset.target, weighted=dataset.weights_name is not None
+            )
+        samples = [self._chosen(source, N, seed, labelled=True) for source in _sources(data)]
+        return importance.by_permutation(
+            selection,
+            samples,
+            blocks,
+            type=type,
+            metric=metric,
+            rounds=check_count("B", B, 1, 1000),
+            seed=seed,
+            verbose=verbose,
+        )
+
+    def model_performance(self, *, data: Any = "test") -> results.RashomonPerformance:
+        """Each model's metrics with the set marked, and the set's size at each ε."""
+        return performance(self._selection, data)
+
+    def predict_profile(
+        self,
+        new_observation: Any,
+        *,
+        variables: Any = None,
+        data: Any = "all",
+        grid_points: int = 101,
+        variable_splits: Any = None,
+        variable_splits_type: str = "uniform",
+        trim: float = 0.01,
+        center: bool = False,
+    ) -> results.RashomonIce:
+        """The ICE curves of the given rows, on grids made from `data`. Centred curves start at 0."""
+        rule = GridRule.checked(grid_points, variable_splits, variable_splits_type, trim)
+        return ice(
+            self._selection,
+            new_observation,
+            variables=variables,
+            data=data,
+            rule=rule,
+            center=center,
+        )
+
+    def predict_parts(
+        self,
+        new_observation: Any,
+        type: str = "shap",
+        *,
+        data: Any = "all",
+        N: int | None = BACKGROUND_ROWS,
+        random_state: int | None = 0,
+        verbose: bool = True,
+    ) -> results.RashomonContributions:
+        """SHAP values of the given rows, against one background of `N` rows of `data`."""
+        check_choice("type", type, ["shap"])
+        size = None if N is None else check_count("N", N)
+        return contributions(
+            self._selection,
+            new_observation,
+            data=data,
+            size=size,
+            seed=_seed(random_state),
+            verbose=verbose,
+        )
+
+    def predict(self, data: Any) -> results.RashomonPrediction:
+        """The mean and range of the members' predictions for a frame, or "train", "test" or "all"."""
+        return prediction(self._selection, data)
+
+    def report(self, path: str | PathLike[str], *, overwrite: bool = False, **options: Any) -> Path:
+        """Write one HTML file that works offline. `options` go to `model_profile`."""
+        from rashomon_dalex.report.page import write_report
+
+        write_report(self, Path(path), overwrite=overwrite, **options)
+        return Path(path)
+
+    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write a folder that `rashomon_dalex.load` opens: the data, ranking and H2O models."""
+        sets.save(self._selection, Path(path), overwrite=overwrite)
+        return Path(path)
+
+    def _chosen(
+        self, data: Any, N: Any, seed: int, most: int | None = None, *, labelled: bool = False
+    ) -> Chosen:
+        return Chosen.of(
+            self._selection, data, self._selection.sample_size(N, most), seed, labelled=labelled
+        )
+
+
+def _seed(random_state: Any) -> int:
+    if random_state is None:
+        return int(np.random.default_rng().integers(2**31))
+    return check_count("random_state", random_state, 0)
+
+
+def _pairs(variables: Any) -> list[Any]:
+    asked = variables if isinstance(variables, list | tuple) else []
+    pairs = [entry for entry in asked if isinstance(entry, list | tuple)]
+    if pairs and len(pairs) < len(asked):
+        raise InputError(
+            "variables mixes single variables and pairs. Ask for each kind in its own call."
+        )
+    return pairs
+
+
+def _sources(data: Any) -> list[Any]:
+    if isinstance(data, str):
+        return ["test", "train"] if data == "both" else [data]
+    is_list = isinstance(data, list | tuple) and data and all(isinstance(d, str) for d in data)
+    return list(dict.fromkeys(data)) if is_list else [data]

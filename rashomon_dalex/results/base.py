@@ -1,0 +1,138 @@
+"""The shape that every result shares."""
+
+from abc import ABC, abstractmethod
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.errors import check_choice
+from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.results import wording
+from rashomon_dalex.results.table import Table
+from rashomon_dalex.storage import folder
+
+STATISTICS = ["estimate", "conf_low", "conf_high", "best"]
+
+
+class Result(ABC):
+    """Tidy tables and a JSON-safe `info`; everything else is derived from those two.
+
+    The table "estimates" has key columns, then the members' mean (`estimate`), the band or range
+    (`conf_low`, `conf_high`) and the best model's value (`best`). The table "models" has the same
+    keys for one member after another, best first, with `model` and `estimate`.
+    """
+
+    kind: ClassVar[str]
+    kinds: ClassVar[dict[str, type["Result"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        Result.kinds[cls.kind] = cls
+
+    def __init__(self, tables: dict[str, pd.DataFrame], info: dict[str, Any]) -> None:
+        self.tables = tables
+        self.info = info
+
+    @property
+    @abstractmethod
+    def result(self) -> pd.DataFrame:
+        """The main table, in dalex's column names."""
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @abstractmethod
+    def _summary(self) -> pd.DataFrame: ...
+
+    @property
+    def notes(self) -> list[str]:
+        return list(self.info["notes"])
+
+    def to_frame(self, table: str = "estimates") -> pd.DataFrame:
+        """A tidy table with one type per column. `"models"` gives each member's values."""
+        check_choice("table", table, list(self.tables))
+        frame = self.tables[table].copy()
+        if all(isinstance(variable["name"], int) for variable in self.info["variables"].values()):
+            for column in frame.columns.intersection(["variable", "variable2"]):
+                frame[column] = self._names(frame[column])
+        return frame
+
+    def summary(self) -> Table:
+        """A DataFrame that also prints the set, the rows used and any notes."""
+        return Table.of(self._summary(), self._header(), self.notes)
+
+    def plot(self, *others: "Result", **options: Any) -> Any:
+        """A matplotlib Figure. `path=` also writes it; docs/figures.md lists the options."""
+        from rashomon_dalex.plots.dispatch import draw
+
+        return draw(self, *others, **options)
+
+    def caption(self) -> str:
+        """A figure caption that states the set, ε, the metric, the rows and the band."""
+        from rashomon_dalex.results.captions import caption
+
+        return caption(self)
+
+    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write a folder that `rashomon_dalex.load` opens."""
+        with folder.new_folder(Path(path), overwrite=overwrite) as draft:
+            folder.write(draft, self.kind, self.info, self.tables)
+        return Path(path)
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
+
+    def _header(self) -> list[str]:
+        lines = [self.title, *wording.set_lines(self.info["set"], self.info["labels"])]
+        if self.info["rows"]:
+            lines.append("Rows: " + "; ".join(map(wording.rows_used, self.info["rows"])))
+        if self.info["band"]["name"]:
+            lines.append(f"Band: {self.info['band']['name']}")
+        return lines
+
+    def _names(self, texts: pd.Series) -> pd.Series:
+        """Variables under the names that the user gave them, which may be integers."""
+        names = {text: variable["name"] for text, variable in self.info["variables"].items()}
+        if all(isinstance(name, str) for name in names.values()):
+            return texts
+        return pd.Series([names.get(text, text) for text in texts], texts.index)
+
+    def _member_values(self) -> Array:
+        """Members x rows of "estimates"."""
+        return self.tables["models"]["estimate"].to_numpy().reshape(len(self.info["labels"]), -1)
+
+    def _parts(self, *keys: str) -> list[str]:
+        """Those of `keys` that "estimates" has."""
+        return [key for key in keys if key in self.tables["estimates"]]
+
+    def _indexed(self, frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+        named = {key: self._names(frame[key]) for key in keys if key.startswith("variable")}
+        return frame.assign(**named).set_index(keys)
+
+
+def combine(
+    keys: pd.DataFrame, values: Array, labels: list[str], band: Band
+) -> dict[str, pd.DataFrame]:
+    """The tables "estimates" and "models", from members (best first) x rows of `keys`."""
+    keys = keys.reset_index(drop=True)
+    # In order of label, so that the numbers do not depend on the order in which members came.
+    by_label = values[np.argsort(labels)]
+    lower, upper = band.limits(by_label)
+    estimates = keys.assign(
+        estimate=by_label.mean(axis=0), conf_low=lower, conf_high=upper, best=values[0]
+    )
+    models = repeated(keys, len(labels))
+    models["model"] = np.repeat(np.array(labels, dtype=object), len(keys))
+    models["estimate"] = values.ravel()
+    return {"estimates": estimates, "models": models}
+
+
+def repeated(keys: pd.DataFrame, times: int) -> pd.DataFrame:
+    return pd.DataFrame({name: np.tile(keys[name].to_numpy(), times) for name in keys}, copy=False)

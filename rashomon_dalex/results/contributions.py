@@ -1,0 +1,43 @@
+"""SHAP values of single rows."""
+
+import pandas as pd
+
+from rashomon_dalex.results.base import Result
+from rashomon_dalex.results.wording import rows_used
+
+
+class RashomonContributions(Result):
+    """Keys: `row`, `variable`, `value` (the row's value, as text), and any `class`.
+
+    "estimates" also has `sign_agreement`, the share of members on the side of the mean. The table
+    "predictions" has each member's `baseline` and `prediction` for each row; the contributions
+    add up to their difference.
+    """
+
+    kind = "contributions"
+
+    @property
+    def result(self) -> pd.DataFrame:
+        table = self.tables["estimates"]
+        names = {
+            "row": "_ids_",
+            "variable": "variable_name",
+            "value": "variable_value",
+            "class": "_class_",
+            "estimate": "contribution",
+            "conf_low": "lower",
+            "conf_high": "upper",
+        }
+        return table.assign(variable=self._names(table["variable"])).rename(columns=names)
+
+    @property
+    def title(self) -> str:
+        return f"SHAP values ({self.info['algorithm']}): {self.info['response']}"
+
+    def _summary(self) -> pd.DataFrame:
+        names = {"estimate": "contribution", "conf_low": "lower", "conf_high": "upper"}
+        table = self.tables["estimates"].rename(columns=names)
+        return self._indexed(table, self._parts("row", "variable", "class"))
+
+    def _header(self) -> list[str]:
+        return [*super()._header(), f"Background: {rows_used(self.info['background'])}"]

@@ -1,0 +1,38 @@
+"""Curves of single rows."""
+
+import pandas as pd
+
+from rashomon_dalex.results.base import Result
+from rashomon_dalex.results.curves import in_dalex_columns
+
+
+class RashomonIce(Result):
+    """Individual conditional expectation (ceteris paribus) curves.
+
+    Keys: `row`, `variable`, `x`, `level`, and any `class`. The table "observed" has each row's own
+    value of each variable, with the members' mean prediction there.
+    """
+
+    kind = "ice"
+
+    @property
+    def result(self) -> pd.DataFrame:
+        return in_dalex_columns(self.tables["estimates"], self.info["variables"])
+
+    @property
+    def profiles(self) -> pd.DataFrame:
+        """Each member's curves, in dalex's columns."""
+        return in_dalex_columns(self.tables["models"], self.info["variables"])
+
+    @property
+    def title(self) -> str:
+        return f"{'Centred curves' if self.info['center'] else 'Curves'} of single rows: {self.info['response']}"
+
+    def _summary(self) -> pd.DataFrame:
+        table, keys = self.tables["estimates"], self._parts("row", "variable", "class")
+        curves = table.assign(width=table["conf_high"] - table["conf_low"]).groupby(
+            keys, sort=False
+        )
+        spans = curves["estimate"].max() - curves["estimate"].min()
+        summary = pd.DataFrame({"mean_width": curves["width"].mean(), "range": spans})
+        return self._indexed(summary.reset_index(), keys)

@@ -1,0 +1,32 @@
+"""Every model's metrics."""
+
+import pandas as pd
+
+from rashomon_dalex.results.base import Result
+
+
+class RashomonPerformance(Result):
+    """Key: `metric`. "estimates" covers the members, and "models" all models, with `in_set`.
+
+    The table "epsilon" has, for each model, the smallest `epsilon` that admits it, and the set's
+    `size` and `ratio` there. `info["metrics"]` has each metric's title.
+    """
+
+    kind = "performance"
+
+    @property
+    def result(self) -> pd.DataFrame:
+        """One row per model, best first, and one column per metric."""
+        table = self.tables["models"]
+        wide = table.pivot(index="model", columns="metric", values="estimate")
+        models = table.drop_duplicates("model")[["model", "family", "in_set"]]
+        joined = models.join(wide[list(self.info["metrics"])], on="model")
+        return joined.rename(columns={"model": "label"}).reset_index(drop=True)
+
+    @property
+    def title(self) -> str:
+        return f"Performance: {self.info['response']}"
+
+    def _summary(self) -> pd.DataFrame:
+        needed = self.tables["epsilon"].set_index("model")["epsilon"]
+        return self.result.set_index("label").assign(epsilon=needed)

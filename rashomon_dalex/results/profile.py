@@ -1,0 +1,170 @@
+"""The Rashomon profile."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.errors import InputError, check_count, not_among
+from rashomon_dalex.inference import agreement
+from rashomon_dalex.inference.bands import Band, share_inside
+from rashomon_dalex.results import dalex_profiles
+from rashomon_dalex.results.base import Result, combine
+from rashomon_dalex.results.curves import grid_values, in_dalex_columns, value_text
+from rashomon_dalex.results.disagreement import RashomonDisagreement
+
+TYPES = {
+    "partial": "partial dependence",
+    "accumulated": "accumulated local effects",
+    "conditional": "conditional dependence",
+}
+
+
+class RashomonProfile(Result):
+    """The members' curves, their mean and a band.
+
+    Keys: `variable`, `x`, `level`, and `group` and `class` where they apply. The table "rug" has
+    a sample of each numeric variable, and "ice" a sample of single rows' curves.
+    """
+
+    kind = "profile"
+
+    @classmethod
+    def from_profiles(
+        cls,
+        profiles: Any,
+        *,
+        best: str | None = None,
+        band: str = "bootstrap",
+        level: float = 0.95,
+        B: int = 2000,
+        random_state: int = 0,
+    ) -> "RashomonProfile":
+        """Combine outputs of dalex's `model_profile`, or their `.result` tables, on one grid."""
+        chosen = Band.checked(band, level, B, check_count("random_state", random_state, 0))
+        keys, values, info = dalex_profiles.aligned(profiles, best)
+        info["band"] = chosen.record(len(values))
+        return cls(combine(keys, values, info["labels"], chosen), info)
+
+    @property
+    def result(self) -> pd.DataFrame:
+        return in_dalex_columns(self.tables["estimates"], self.info["variables"])
+
+    @property
+    def profiles(self) -> pd.DataFrame:
+        """Each member's curve, in dalex's columns."""
+        return in_dalex_columns(self.tables["models"].assign(row=0), self.info["variables"])
+
+    @property
+    def title(self) -> str:
+        is_corrected = self.info["estimator"] == "corrected"
+        name = "Corrected profile" if is_corrected else "Rashomon profile"
+        return f"{name} ({TYPES[self.info['type']]}): {self.info['response']}"
+
+    def truth_on_grid(self, truth: Any) -> Array:
+        """Known curves at each row of `to_frame()`; NaN for variables that `truth` leaves out."""
+        table = self.tables["estimates"]
+        x, values = grid_values(table, self.info["variables"]), np.full(len(table), np.nan)
+        if not isinstance(truth, Mapping):
+            raise InputError("truth must map variables to functions, or to values on their grids.")
+        known = {str(name): curve for name, curve in truth.items()}
+        if not known.keys() & self.info["variables"].keys():
+            raise not_among("variable", next(iter(known), None), list(self.info["variables"]))
+        for key, rows in self._curves():
+            if (curve := known.get(key["variable"])) is None:
+                continue
+            grid = x.iloc[rows].infer_objects()
+            if isinstance(curve, Mapping):
+                curve = grid.map(value_text).map({value_text(k): v for k, v in curve.items()})
+            curve = np.asarray(curve(grid.to_numpy()) if callable(curve) else curve, dtype=float)
+            if curve.shape not in ((), rows.shape) or not np.isfinite(curve).all():
+                raise InputError(
+                    f"The truth of {key['variable']!r} must give a number at each of its {len(rows)} grid values."
+                )
+            values[rows] = curve
+        return values
+
+    def distance_to(self, truth: Any) -> pd.DataFrame:
+        """The mean absolute gap of the profile (`rashomon`) and of the best model to known curves.
+
+        `truth` maps a variable to a function of its grid, to values on its grid, or to a dict
+        by level.
+        """
+        table, true = self.tables["estimates"], self.truth_on_grid(truth)
+        keys = self._parts("variable", "group", "class")
+        gaps = table[keys].assign(
+            rashomon=abs(table["estimate"] - true), best=abs(table["best"] - true)
+        )
+        return self._indexed(gaps.groupby(keys, sort=False, as_index=False).mean().dropna(), keys)
+
+    def disagreement(self, k: int = 3) -> RashomonDisagreement:
+        """The disparity index of each pair of members, and the `k` most different members."""
+        values, by_variable = self._member_values(), dict[str, list[Array]]()
+        for key, rows in self._curves():
+            if len(rows) > 1:
+                index = agreement.disparity(values[:, rows], self._positions(key, rows))
+                by_variable.setdefault(key["variable"], []).append(index)
+        if len(values) < 2 or not by_variable:
+            raise InputError("Disagreement needs two members and two grid values. Raise epsilon.")
+        means = {variable: np.mean(indices, axis=0) for variable, indices in by_variable.items()}
+        return RashomonDisagreement.of(means, check_count("k", k), self.info)
+
+    def _curves(self) -> Iterator[tuple[dict[str, str], Array]]:
+        """Each curve's keys, and its rows in "estimates"."""
+        keys = self._parts("variable", "group", "class")
+        found = self.tables["estimates"].groupby(keys, sort=False).indices
+        for key, rows in sorted(found.items(), key=lambda curve: curve[1][0]):
+            yield dict(zip(keys, key if len(keys) > 1 else [key], strict=True)), rows
+
+    def _positions(self, key: dict[str, str], rows: Array) -> Array | None:
+        """Where a curve's points stand on a line; None for levels without an order."""
+        variable = self.info["variables"][key["variable"]]
+        if variable["kind"] != "categorical":
+            return self.tables["estimates"]["x"].to_numpy()[rows]
+        return np.arange(len(rows), dtype=float) if variable["ordered"] else None
+
+    def _summary(self) -> pd.DataFrame:
+        table, values = self.tables["estimates"], self._member_values()
+        x = grid_values(table, self.info["variables"]).to_numpy(dtype=object)
+        mean, lower, upper, best = table[["estimate", "conf_low", "conf_high", "best"]].to_numpy().T
+        lines = []
+        for key, rows in self._curves():
+            curves, positions = values[:, rows], self._positions(key, rows)
+            direction = _direction(curves, positions, x[rows])
+            lines.append(
+                {
+                    **key,
+                    "mean_width": np.mean(upper[rows] - lower[rows]),
+                    "coverage_rate": share_inside(best[rows], lower[rows], upper[rows]),
+                    "range": np.ptp(mean[rows]),
+                    "direction": direction or "mixed",
+                    "same_direction": direction is not None,
+                    "differ_most": _differ_most(curves, positions, x[rows]),
+                }
+            )
+        return self._indexed(pd.DataFrame(lines), self._parts("variable", "group", "class"))
+
+
+def _direction(curves: Array, positions: Array | None, x: Array) -> str | None:
+    """What all members agree on: the overall trend, or the order of the two extreme levels."""
+    if positions is None:
+        high, low = curves.mean(axis=0).argmax(), curves.mean(axis=0).argmin()
+        signs = agreement.contrast_signs(curves, int(high), int(low))
+        words = {1: f"{x[high]} > {x[low]}", 0: "flat"}
+    else:
+        signs, words = (
+            agreement.trend_signs(curves, positions),
+            {1: "rising", 0: "flat", -1: "falling"},
+        )
+    return words.get(signs[0]) if (signs == signs[0]).all() else None
+
+
+def _differ_most(curves: Array, positions: Array | None, x: Array) -> str | None:
+    spread = np.ptp(curves, axis=0)
+    if not spread.any():
+        return None
+    if positions is None:
+        return str(x[spread.argmax()])
+    return " to ".join(dict.fromkeys(value_text(x[i]) for i in agreement.widest_stretch(curves)))

@@ -1,0 +1,52 @@
+"""Partial dependence on two variables at once."""
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.inference.bands import share_inside
+from rashomon_dalex.results.base import Result
+from rashomon_dalex.results.curves import in_dalex_columns, value_text
+
+
+class RashomonSurface(Result):
+    """Keys: `variable`, `x`, `level`, `variable2`, `x2`, `level2`, and any `group` and `class`.
+
+    "estimates" also has `spread`, the largest less the smallest member.
+    """
+
+    kind = "surface"
+
+    @property
+    def result(self) -> pd.DataFrame:
+        table = self.tables["estimates"]
+        return in_dalex_columns(table, self.info["variables"]).assign(_spread_=table["spread"])
+
+    @property
+    def profiles(self) -> pd.DataFrame:
+        """Each member's surface, in dalex's columns."""
+        return in_dalex_columns(self.tables["models"].assign(row=0), self.info["variables"])
+
+    @property
+    def title(self) -> str:
+        return f"Rashomon surface (partial dependence): {self.info['response']}"
+
+    def _summary(self) -> pd.DataFrame:
+        keys, result = self._parts("variable", "variable2", "group", "class"), self.result
+        lines = []
+        for key, cells in self.tables["estimates"].groupby(keys, sort=False):
+            widest = result.loc[cells["spread"].idxmax(), ["_x_", "_x2_"]]
+            lines.append(
+                {
+                    **dict(zip(keys, key, strict=True)),
+                    "mean_width": (cells["conf_high"] - cells["conf_low"]).mean(),
+                    "coverage_rate": share_inside(
+                        *cells[["best", "conf_low", "conf_high"]].to_numpy().T
+                    ),
+                    "range": np.ptp(cells["estimate"]),
+                    "max_spread": cells["spread"].max(),
+                    "differ_most": ", ".join(map(value_text, widest))
+                    if cells["spread"].any()
+                    else None,
+                }
+            )
+        return self._indexed(pd.DataFrame(lines), keys)
