@@ -68,7 +68,7 @@ class _Run:
         return " ".join(" ".join(failures[:1]).split()) or "Allow it more time."
 
     def tidy(self) -> Owner:
-        """Remove the run's bookkeeping and its copies of the data. The owner gets the rest."""
+        """Remove the run's copies of the data. The owner gets the rest."""
         if not self._job:
             return Owner([])
         # A cancelled job keeps its keys locked until its current model stops.
@@ -78,11 +78,10 @@ class _Run:
         log = " ".join(event["message"] for event in self._state()["event_log"]["events"])
         stamps = sorted(set(re.findall(r"AutoML_\d+_\d{8}_\d+", log)))
         for key in all_keys():
-            if self.project in key:
-                rest.remove(key, cascade=False)
-            elif "_training_" in key and any(stamp in key for stamp in stamps):
+            if "_training_" in key and any(stamp in key for stamp in stamps):
                 rest.remove(key)
-        return Owner(stamps)
+        # The run's own key must stay too: removing it removes the models of its grids.
+        return Owner([self.project, *stamps])
 
     def _state(self) -> Any:
         return rest.get(f"/99/AutoML/{rest.in_path(self._automl)}", verbosity="debug")
