@@ -6,6 +6,7 @@ from typing import Any
 
 import h2o
 import numpy as np
+from h2o.exceptions import H2OResponseError
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows, Schema
@@ -70,6 +71,12 @@ class H2OModel(Model):
             return download_numbers(key, slice(first, first + self.description.n_outputs))
 
     def read(self, sample: Rows) -> Formula:
+        try:
+            return self._read(sample)
+        except (rest.Refused, H2OResponseError) as error:
+            raise Unsupported(f"it could not be read: {error}") from None
+
+    def _read(self, sample: Rows) -> Formula:
         model = self.description
         encoding = model.parameters.get("categorical_encoding")
         if encoding not in NATIVE_ENCODINGS:

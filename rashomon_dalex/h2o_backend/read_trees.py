@@ -10,6 +10,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Schema
 from rashomon_dalex.h2o_backend import rest
 from rashomon_dalex.h2o_backend.description import Description
+from rashomon_dalex.h2o_backend.unlisted_levels import LevelSplits, settle
 from rashomon_dalex.scoring import links
 from rashomon_dalex.scoring.forest import Forest, Trees, TreeTable, threshold_on_doubles
 from rashomon_dalex.scoring.model import Unsupported
@@ -23,9 +24,10 @@ NODE_FIELDS = ("left_children", "features", "thresholds", "nas", "levels", "pred
 def read_forest(model: Description, columns: Schema) -> Forest:
     if model.parameters.get("booster") == "gblinear":
         raise Unsupported("it is a linear XGBoost model")
+    if model.parameters.get("binomial_double_trees"):
+        raise Unsupported("H2O shows only half of its double trees")
     n_rounds = int(model.output["model_summary"]["number_of_trees"][0])
-    per_class = model.n_outputs > 1 or model.parameters.get("binomial_double_trees")
-    classes = model.classes if per_class and model.classes else [None]
+    classes: list[Any] = model.classes if model.n_outputs > 1 else [None]
     nodes, sizes = _fetch(model, n_rounds, classes)
     trees, feature_codes, features = _structure(
         nodes, sizes, np.tile(range(len(classes)), n_rounds)
@@ -45,7 +47,7 @@ def read_forest(model: Description, columns: Schema) -> Forest:
         if model.algo == "gbm":
             settings["offset"] += model.output["init_f"]
         else:
-            settings["scale"], link = 1 / n_rounds, _vote_link(len(model.classes), len(classes))
+            settings["scale"], link = 1 / n_rounds, _vote_link(len(model.classes))
     return Forest(trees=TreeTable(trees), link=link, **settings)
 
 
@@ -55,12 +57,10 @@ def _link(model: Description) -> links.Link:
     return np.exp if model.parameters["distribution"] in LOG_LINKED else links.identity
 
 
-def _vote_link(n_classes: int, n_tree_classes: int) -> links.Link:
-    if n_classes != 2:
-        return links.shares if n_classes else links.identity
-    if n_tree_classes == 2:
-        return lambda votes: links.shares(votes)[..., 1:]
-    return lambda first_class: 1 - first_class
+def _vote_link(n_classes: int) -> links.Link:
+    if n_classes == 2:
+        return lambda first_class: 1 - first_class
+    return links.shares if n_classes else links.identity
 
 
 def _fetch(
@@ -117,30 +117,40 @@ def _place_splits(
     model: Description,
     columns: Schema,
 ) -> None:
-    positions = model.positions(columns)
+    positions, splits = model.positions(columns), {}
     for code, name in enumerate(features):
         members = np.flatnonzero(feature_codes == code)
         trees.column[members] = positions[name]
-        if (domain := model.domains[name]) is None:
-            continue
-        # A split on categories is a threshold on the level's number, or missing against the
-        # rest, or lists its children's levels. A level in neither list goes the missing way.
-        go_right = np.arange(len(domain) + 1) >= trees.threshold[members, None]
-        missing_right = trees.missing_right[members]
-        sides = [
-            [node_levels[child] or () for child in children[members].tolist()]
-            for children in (trees.left, trees.right)
-        ]
-        counts = np.array([list(map(len, side)) for side in sides])
-        listed = counts.any(axis=0) & np.isnan(trees.threshold[members])
-        go_right[listed] = missing_right[listed, None]
-        for is_right, side in enumerate(sides):
-            levels = np.fromiter(chain.from_iterable(side), dtype=np.int64)
-            rows = np.repeat(np.arange(len(members)), counts[is_right])
-            go_right[rows[listed[rows]], levels[listed[rows]]] = is_right
-        go_right[:, -1] = missing_right
-        by_slot = model.model_levels(name, columns[positions[name]].texts)
-        trees.level_splits.append((members, go_right[:, by_slot]))
+        if (domain := model.domains[name]) is not None:
+            splits[positions[name]] = _level_splits(trees, members, node_levels, len(domain))
+    names = {j: name for name, j in positions.items()}
+    settle(trees, splits, model, names)
+    for j, of_column in splits.items():
+        by_slot = model.model_levels(names[j], columns[j].texts)
+        trees.level_splits.append((of_column.nodes, of_column.go_right[:, by_slot]))
+
+
+def _level_splits(
+    trees: Trees, members: Array, node_levels: list[list[int] | None], n_levels: int
+) -> LevelSplits:
+    """A split on categories is a threshold on the level's number, or parts the missing from the
+    rest, or lists the levels of each child."""
+    go_right = np.arange(n_levels + 1) >= trees.threshold[members, None]
+    go_right[:, -1] = trees.missing_right[members]
+    sides = [
+        [node_levels[child] or () for child in children[members].tolist()]
+        for children in (trees.left, trees.right)
+    ]
+    counts = np.array([list(map(len, side)) for side in sides])
+    has_lists = counts.any(axis=0) & np.isnan(trees.threshold[members])
+    is_known = np.ones_like(go_right)
+    is_known[has_lists, :-1] = False
+    for is_right, side in enumerate(sides):
+        levels = np.fromiter(chain.from_iterable(side), dtype=np.int64)
+        rows = np.repeat(np.arange(len(members)), counts[is_right])
+        listed = rows[has_lists[rows]], levels[has_lists[rows]]
+        go_right[listed], is_known[listed] = is_right, True
+    return LevelSplits(members, go_right, is_known)
 
 
 def _place_one_hot_splits(

@@ -7,7 +7,6 @@ import numpy as np
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows, Schema
-from rashomon_dalex.h2o_backend import rest
 from rashomon_dalex.h2o_backend.description import Description
 from rashomon_dalex.h2o_backend.frames import download_numbers
 from rashomon_dalex.h2o_backend.read_trees import LOG_LINKED
@@ -20,6 +19,7 @@ from rashomon_dalex.scoring.stack import Stack
 
 SMALLEST_PROBABILITY = 1e-9
 SMALLEST_LOGIT = -19.0
+DEFAULT_DROPOUT = 0.5
 ACTIVATIONS: dict[str, Callable[[Array], object]] = {
     "Rectifier": lambda units: np.maximum(units, 0, out=units),
     "Tanh": lambda units: np.tanh(units, out=units),
@@ -85,13 +85,12 @@ def read_network(model: Description, columns: Schema) -> Network:
     activation = parameters["activation"].removesuffix("WithDropout")
     if activation not in ACTIVATIONS or not parameters["use_all_factor_levels"]:
         raise Unsupported(f"its activation, {activation}, or its coding of levels is not read")
-    try:
-        weights = [download_numbers(key["name"]).T for key in output["weights"]]
-        biases = [download_numbers(key["name"])[:, 0] for key in output["biases"]]
-    except rest.Refused:
-        raise Unsupported("its weights are no longer on the server") from None
-    for after, dropped in zip(weights[1:], parameters["hidden_dropout_ratios"] or (), strict=False):
-        after *= 1 - dropped
+    weights = [download_numbers(key["name"]).T for key in output["weights"]]
+    biases = [download_numbers(key["name"])[:, 0] for key in output["biases"]]
+    if activation != parameters["activation"]:
+        ratios = parameters["hidden_dropout_ratios"] or [DEFAULT_DROPOUT] * (len(weights) - 1)
+        for after, dropped in zip(weights[1:], ratios, strict=True):
+            after *= 1 - dropped
 
     terms, first = _no_terms(columns, biases[0]), weights[0]
     offsets, positions = output["catoffsets"] or [0], model.positions(columns)
