@@ -1,0 +1,25 @@
+"""The H2O cluster that `--h2o-url` names."""
+
+import contextlib
+import io
+import os
+
+import h2o
+from h2o.exceptions import H2OError
+
+from rashomon_dalex.errors import ServerError
+
+LOGIN_VARIABLE = "RASHOMON_H2O_LOGIN"
+"""Holds `user:password`. Other users of a machine can read a command's arguments."""
+
+
+def connect(url: str) -> None:
+    user, _, password = os.environ.get(LOGIN_VARIABLE, "").partition(":")
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            h2o.connect(url=url, auth=(user, password) if user else None, verbose=False)
+    except (H2OError, AssertionError) as error:
+        reason = str(error).strip().partition("\n")[0][:200]
+        raise ServerError(
+            f"Cannot use H2O at {url}: {reason} (set {LOGIN_VARIABLE} if it needs a login)."
+        ) from None

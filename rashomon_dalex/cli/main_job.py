@@ -1,0 +1,98 @@
+"""`rashomon-dalex explain`: check everything, train, save, and write the results."""
+
+import secrets
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rashomon_dalex.api import automl, load
+from rashomon_dalex.cli import cluster, outputs, rehearsal
+from rashomon_dalex.cli.explain import ExplainFlags
+from rashomon_dalex.cli.sources import DALEX_DATA, read_source, read_test
+from rashomon_dalex.errors import InputError, check_choice, check_count
+from rashomon_dalex.plots.options import Options as FigureOptions
+from rashomon_dalex.rashomon_set import RashomonSet
+from rashomon_dalex.selection.training import MAX_SEED
+from rashomon_dalex.storage.folder import MANIFEST
+
+Plan = tuple[RashomonSet, Callable[[], RashomonSet]]
+"""A set to check the options on, and the function that gives the real one."""
+
+
+def explain(flags: ExplainFlags, options: Namespace) -> None:
+    source, out = Path(options.source).expanduser(), options.out.expanduser()
+    is_saved = (source / MANIFEST).is_file() or (source.is_dir() and str(source) not in DALEX_DATA)
+    profiling, figure = _profile_options(flags, options), flags.figure.given(options)
+    FigureOptions.checked(**figure)
+    stand_in, obtain = (_from_saved_set if is_saved else _from_table)(flags, options)
+    rehearsal.check_profile(stand_in, profiling)
+    set_folder = out / outputs.SET
+    is_in_place = is_saved and set_folder.exists() and set_folder.samefile(source)
+    _check_out(out, None if is_in_place else set_folder, overwrite=options.overwrite)
+
+    if options.h2o_url:
+        cluster.connect(options.h2o_url)
+    rset = obtain()
+    if not is_in_place:
+        rset.save(set_folder, overwrite=options.overwrite)
+    if options.overwrite:
+        outputs.remove(out)  # should a later step fail, they would pass for this run's results
+    profile = rset.model_profile(**profiling)
+    outputs.write(out, rset, profile, profiling, figure)
+    if not options.quiet:
+        print(f"{profile.summary()!r}\n\nResults are in {out}. Open {out / outputs.REPORT} first.")
+
+
+def _from_table(flags: ExplainFlags, options: Namespace) -> Plan:
+    reading, training = flags.reading.given(options), flags.training.given(options)
+    data = read_source(options.source, reading)
+    if options.target is None:
+        raise InputError("Pass --target with the column to predict.")
+    sheet = {"sheet": training.pop("test_sheet")} if "test_sheet" in training else {}
+    if "test" in training:
+        if "test_size" in training:
+            raise InputError("--test-size does not apply with --test. Pass one of the two.")
+        like = data.drop(columns=training.get("split_by", []), errors="ignore")
+        training["test"] = read_test(training["test"], reading | sheet, like)
+    elif sheet:
+        raise InputError("--test-sheet needs --test with the workbook.")
+    # Drawn here, so that the checks see the split that the training will use.
+    seed = check_count("--seed", training.pop("seed", secrets.randbelow(MAX_SEED)), 0, MAX_SEED)
+    training = dict(training.pop("h2o_option", [])) | training | flags.selection.given(options)
+    training |= {"random_state": seed, "verbose": not options.quiet}
+    stand_in = rehearsal.untrained_set(data, options.target, training)
+    return stand_in, partial(automl, data, options.target, **training)
+
+
+def _from_saved_set(flags: ExplainFlags, options: Namespace) -> Plan:
+    saved = load(options.source)
+    if not isinstance(saved, RashomonSet):
+        raise InputError(f"{options.source} is a saved {saved.kind}, not a saved set.")
+    for group in (flags.training, flags.reading):
+        for name in group.given(options):
+            raise InputError(f"{group.flag(name)} does not apply: the set is trained already.")
+    if options.target is not None:
+        check_choice("target of this set", options.target, [saved.info["target"]])
+    rset = saved.with_epsilon(**{"epsilon": saved.epsilon} | flags.selection.given(options))
+    return rset, lambda: rset
+
+
+def _profile_options(flags: ExplainFlags, options: Namespace) -> dict[str, Any]:
+    given = flags.profile.given(options) | {"verbose": not options.quiet}
+    if "variable_splits" in given:
+        given["variable_splits"] = {name: values for name, *values in given["variable_splits"]}
+    return given
+
+
+def _check_out(out: Path, set_folder: Path | None, *, overwrite: bool) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out {out} is a file. Name a folder.")
+    try:
+        files = [out / name for name in outputs.FILES]
+        rehearsal.check_writable(files, set_folder, overwrite=overwrite)
+    except OSError as error:
+        if error.errno is None:  # one of ours, which says what to do
+            raise
+        raise InputError(f"Cannot write to --out {out}: {error.strerror}.") from None

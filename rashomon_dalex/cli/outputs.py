@@ -1,0 +1,38 @@
+"""The files that `rashomon-dalex explain` writes."""
+
+from pathlib import Path
+from typing import Any
+
+from rashomon_dalex.rashomon_set import RashomonSet
+from rashomon_dalex.report.page import render
+from rashomon_dalex.results import RashomonProfile
+from rashomon_dalex.storage.folder import new_file
+
+SET = "set"
+REPORT = "report.html"
+TABLES = ("profile.csv", "summary.csv", "leaderboard.csv")
+FIGURES = ("profile.pdf", "profile.png")
+FILES = (*TABLES, *FIGURES, REPORT)
+
+
+def remove(out: Path) -> None:
+    for name in FILES:
+        (out / name).unlink(missing_ok=True)
+
+
+def write(
+    out: Path,
+    rset: RashomonSet,
+    profile: RashomonProfile,
+    profiling: dict[str, Any],
+    figure: dict[str, Any],
+) -> None:
+    tables = (profile.to_frame(), profile.summary().reset_index(), rset.leaderboard)
+    for name, table in zip(TABLES, tables, strict=True):
+        with new_file(out / name, overwrite=False) as draft:
+            table.to_csv(draft, index=False)
+    for name in FIGURES:
+        with new_file(out / name, overwrite=False) as draft:
+            profile.plot(path=draft, **figure)
+    with new_file(out / REPORT, overwrite=False) as draft:
+        draft.write_text(render(rset, profile, profiling), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""One HTML file about a set, which works offline."""

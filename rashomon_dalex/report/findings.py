@@ -1,0 +1,119 @@
+"""What the set shows, in sentences. They describe the models, never causes."""
+
+from typing import Any
+
+import pandas as pd
+
+from rashomon_dalex.results import RashomonImportance, RashomonProfile, wording
+from rashomon_dalex.results.curves import grid_values, value_text
+
+MOST_CURVES = 5
+MOST_IMPORTANT = 3
+
+
+def about_set(facts: dict[str, Any], best: str) -> list[str]:
+    size, count, epsilon = facts["size"], facts["n_models"], facts["epsilon"]
+    if count == 1:
+        members = "The set holds the only model that was given."
+    elif epsilon is None:
+        members = f"All {count} models are in the set, as ε is infinite."
+    else:
+        gap = f"{100 * epsilon:g}%" if facts["epsilon_type"] == "relative" else f"{epsilon:g}"
+        members = f"{size} of {count} models score within {gap} of the best {facts['metric']}."
+        if size == 1:
+            members = (
+                f"Of {count} models, only the best is within {gap} of the best {facts['metric']}."
+            )
+    return [
+        f"{members} The best, {best}, has the selection score {facts['best_score']:.4g} "
+        f"{wording.ranking_rows(facts)}; a model with no predictors has {facts['null_score']:.4g}."
+    ]
+
+
+def about_importance(importance: RashomonImportance) -> list[str]:
+    table, size = importance.summary(), len(importance.info["labels"])
+    rows, loss = wording.rows_used(importance.info["rows"][0]), importance.info["loss"]
+    leading = table[table["importance"] > 0].head(MOST_IMPORTANT)
+    if leading.empty:
+        return [f"Shuffling a variable in {rows} does not raise the mean {loss}, for any of them."]
+    if len(table) < 2:
+        return []
+    (name, top), *others = leading.iterrows()
+    subject = "the models rely" if size > 1 else "the model relies"
+    text = (
+        f"Of the {len(table)} variables shown, {subject} most on {quoted(name)}: shuffling it in "
+        f"{rows} raises {loss} by {top['importance']:.3g}"
+    )
+    if size > 1:
+        verdict = "Every member ranks" if top["rank_high"] == 1 else "Not every member ranks"
+        text += f" on average ({top['lower']:.3g} to {top['upper']:.3g}). {verdict} it first"
+    rest = " and ".join(f"{quoted(other)} ({row['importance']:.3g})" for other, row in others)
+    return [f"{text}. Next: {rest}." if rest else f"{text}."]
+
+
+def about_curves(profile: RashomonProfile) -> list[str]:
+    """A sentence on each of the variables with the widest curves."""
+    summary, table = profile.summary().reset_index(drop=True), profile.tables["estimates"]
+    x, curves = grid_values(table, profile.info["variables"]), list(profile._curves())
+    widest: dict[str, int] = {}
+    for i in summary["range"].sort_values(ascending=False, kind="stable").index:
+        widest.setdefault(curves[i][0]["variable"], i)
+    sentences = []
+    for i in list(widest.values())[:MOST_CURVES]:
+        key, rows = curves[i]
+        curve = pd.Series(table["estimate"].to_numpy()[rows], x.iloc[rows].map(value_text))
+        sentences.append(_about_curve(profile.info, key, curve, summary.iloc[i]))
+    return sentences
+
+
+def about_bands(profile: RashomonProfile, total: RashomonProfile | None) -> list[str]:
+    sentences = []
+    if name := profile.info["band"]["name"]:
+        sentences.append(
+            f"The {name} reflects only how the members differ. They learnt from the same rows, "
+            "so it is no confidence interval for the true curve."
+        )
+    if total is not None and total.info["band"]["name"]:
+        sentences.append(
+            f"The {total.info['band']['name']} also counts the chance in the sample of rows."
+        )
+    return sentences
+
+
+def quoted(name: Any) -> str:
+    return f"“{name}”"
+
+
+def _about_curve(info: dict[str, Any], key: dict[str, str], curve: pd.Series, line: Any) -> str:
+    size, where = len(info["labels"]), f"Over {quoted(key['variable'])}"
+    if "group" in key:
+        where += f", in the group {quoted(key['group'])} of {', '.join(info['groups'])}"
+    response = f"P({info['set']['target']} = {key['class']})" if "class" in key else None
+    response = response or info["response"].replace("Predicted", "predicted", 1)
+    subject = f"{'the models’ mean' if size > 1 else 'the model’s'} profile of {response}"
+    low, high = _told_apart(curve.min(), curve.max())
+    if line["range"] == 0:
+        return f"{where}, {subject} stays at {low}."
+    text = (
+        f"{where}, {subject} is lowest at {curve.idxmin()} ({low}) and highest at "
+        f"{curve.idxmax()} ({high})."
+    )
+    if size == 1:
+        return text
+    variable = info["variables"][key["variable"]]
+    has_trend = variable["kind"] != "categorical" or variable["ordered"]
+    if not line["same_direction"]:
+        disputed = "the overall trend" if has_trend else "that order"
+        return f"{text} The members do not all agree on {disputed}."
+    if has_trend or line["direction"] == "flat":
+        return f"{text} The overall trend is {line['direction']} in all {size} members."
+    return f"{text} All {size} members put these two in that order."
+
+
+def _told_apart(low: float, high: float) -> tuple[str, str]:
+    """Both numbers, with digits enough to show their difference."""
+    for digits in range(3, 16):
+        ends = [float(f"{end:.{digits}g}") for end in (low, high)]
+        if abs(ends[1] - ends[0] - (high - low)) <= 0.02 * (high - low):
+            break
+    return f"{ends[0]:.15g}", f"{ends[1]:.15g}"

@@ -1,0 +1,94 @@
+"""The sets that the report's ε control reaches, each with its profile."""
+
+from dataclasses import dataclass, fields
+from decimal import ROUND_CEILING, Context, Decimal
+from typing import Any
+
+import numpy as np
+
+from rashomon_dalex.errors import ModelError
+from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.results import RashomonProfile
+from rashomon_dalex.results.base import STATISTICS, combine
+
+MOST_STEPS = 40
+FEWEST_STEPS = 5
+MOST_POINTS = 200_000
+"""Over all steps. It bounds the time of the bootstraps and the size of the page."""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    rset: Any
+    profile: RashomonProfile
+    source: RashomonProfile
+    """The profile whose leading members these are. Steps share it, and so does the page."""
+
+
+def ladder(
+    rset: Any, own: RashomonProfile, options: dict[str, Any]
+) -> tuple[list[Step], list[str]]:
+    """The steps from the smallest set to the largest, and notes on those that are left out.
+
+    `own` is `rset.model_profile(**options)`, and each step is what that call gives at its ε.
+    """
+    sets, notes = _distinct_sets(rset), []
+    most = int(np.clip(MOST_POINTS // len(own.tables["estimates"]), FEWEST_STEPS, MOST_STEPS))
+    if len(sets) > most:
+        kept = {*np.linspace(0, len(sets) - 1, most).round(), sets.index(rset)}
+        notes.append(f"The ε control stops at {len(kept)} of the {len(sets)} distinct sets.")
+        sets = [other for i, other in enumerate(sets) if i in kept]
+    try:
+        return _steps(sets, rset, own, options), notes
+    except ModelError as error:
+        notes.append(f"The ε control ends at this set, as a model outside it failed: {error}")
+        return _steps(sets[: sets.index(rset) + 1], rset, own, options), notes
+
+
+def needed_epsilons(rset: Any) -> list[float]:
+    """For each model, best first, a short ε that admits it and no worse one."""
+    gaps = rset._selection.pool.gaps(rset.info["epsilon_type"]) + 0.0
+
+    def shortest(gap: float) -> float:
+        size = len(rset.with_epsilon(gap))
+        for digits in range(2, 17):
+            rounded = float(Context(digits, ROUND_CEILING).create_decimal(Decimal(repr(gap))))
+            if len(rset.with_epsilon(rounded)) == size:
+                return rounded
+        return gap
+
+    return [shortest(gap) for gap in gaps.tolist()]
+
+
+def _distinct_sets(rset: Any) -> list[Any]:
+    by_size = {len(other): other for other in map(rset.with_epsilon, needed_epsilons(rset))}
+    by_size[len(rset)] = rset
+    return [by_size[size] for size in sorted(by_size)]
+
+
+def _steps(sets: list[Any], rset: Any, own: RashomonProfile, options: dict[str, Any]) -> list[Step]:
+    # N="auto" takes fewer rows once a member is slow to score, so sets may differ in their rows.
+    available = own.info["rows"][0]["available"]
+    sources: dict[int, RashomonProfile] = {}
+    steps = []
+    for other in reversed(sets):
+        n_rows = min(other._selection.sample_size(options.get("N", "auto")) or available, available)
+        if other is rset:
+            sources[n_rows] = own
+        elif n_rows not in sources:
+            sources[n_rows] = other.model_profile(**options)
+        steps.append(Step(other, _leading(sources[n_rows], other), sources[n_rows]))
+    return steps[::-1]
+
+
+def _leading(source: RashomonProfile, rset: Any) -> RashomonProfile:
+    """The profile of `rset`, whose members are the first of `source`."""
+    size = len(rset)
+    if size == len(source.info["labels"]):
+        return source
+    labels = source.info["labels"][:size]
+    band = Band(**{field.name: source.info["band"][field.name] for field in fields(Band)})
+    keys = source.tables["estimates"].drop(columns=STATISTICS)
+    info = {"set": rset.info, "labels": labels, "band": band.record(size), "notes": []}
+    tables = combine(keys, source._member_values()[:size], labels, band)
+    return RashomonProfile(tables, source.info | info)
