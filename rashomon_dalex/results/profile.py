@@ -9,7 +9,7 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import InputError, check_count, not_among
 from rashomon_dalex.inference import agreement
-from rashomon_dalex.inference.bands import Band, share_inside
+from rashomon_dalex.inference.bands import MEMBER_BANDS, Band, share_inside
 from rashomon_dalex.results import dalex_profiles
 from rashomon_dalex.results.base import Result, combine
 from rashomon_dalex.results.curves import grid_values, in_dalex_columns, value_text
@@ -63,8 +63,33 @@ class RashomonProfile(Result):
         name = "Corrected profile" if is_corrected else "Rashomon profile"
         return f"{name} ({TYPES[self.info['type']]}): {self.info['response']}"
 
+    def centered(self) -> "RashomonProfile":
+        """Each member's curve less its mean over the grid, with a new band: that of the shapes."""
+        if self.info.get("center"):
+            return self
+        band = self.info["band"]
+        if self.info["estimator"] == "corrected" or band["type"] not in MEMBER_BANDS:
+            raise InputError(
+                "A corrected profile or a total band cannot be centred: its band holds for the "
+                "curve as it is. Centre a Rashomon profile with band='bootstrap' instead."
+            )
+        table, values = self.tables["estimates"], self._member_values().copy()
+        for _, rows in self._curves():
+            values[:, rows] -= values[:, rows].mean(axis=1, keepdims=True)
+        chosen = Band(band["type"], band["level"], band["B"], band["random_state"])
+        keys = table[self._parts("variable", "x", "level", "group", "class")]
+        tables = self.tables | combine(keys, values, self.info["labels"], chosen)
+        if (ice := tables.get("ice")) is not None:
+            curves = ice.groupby(["row", *self._parts("variable", "class")])["estimate"]
+            tables["ice"] = ice.assign(estimate=ice["estimate"] - curves.transform("mean"))
+        response = f"{self.info['response']}, centred"
+        return type(self)(tables, self.info | {"center": True, "response": response})
+
     def truth_on_grid(self, truth: Any) -> Array:
-        """Known curves at each row of `to_frame()`; NaN for variables that `truth` leaves out."""
+        """Known curves at each row of `to_frame()`; NaN for variables that `truth` leaves out.
+
+        For a centred profile they are centred too.
+        """
         table = self.tables["estimates"]
         x, values = grid_values(table, self.info["variables"]), np.full(len(table), np.nan)
         if not isinstance(truth, Mapping):
@@ -83,7 +108,7 @@ class RashomonProfile(Result):
                 raise InputError(
                     f"The truth of {key['variable']!r} must give a number at each of its {len(rows)} grid values."
                 )
-            values[rows] = curve
+            values[rows] = curve - curve.mean() if self.info.get("center") else curve
         return values
 
     def distance_to(self, truth: Any) -> pd.DataFrame:

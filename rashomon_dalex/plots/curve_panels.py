@@ -1,0 +1,148 @@
+"""Panels with a variable along one axis: what profiles and ICE curves share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.plots import text, ticks
+from rashomon_dalex.plots.layout import Slot
+from rashomon_dalex.plots.marks import Panel
+from rashomon_dalex.plots.sheet import SLANT_PITCH, Sheet
+from rashomon_dalex.plots.themes import Pen
+
+FEW_VALUES = 12
+LONGEST_SLANTED = 11
+"""In font sizes. Longer names are listed down the side."""
+MISSING = "(missing)"
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Where a variable's values stand on its axis."""
+
+    name: str
+    facts: dict[str, Any]
+    grid: Array
+    """The levels, or the sorted numbers."""
+
+    @classmethod
+    def of(cls, name: str, facts: dict[str, Any], table: pd.DataFrame, suffix: str = "") -> "Scale":
+        if facts["kind"] == "categorical":
+            return cls(name, facts, table[f"level{suffix}"].fillna(MISSING).unique())
+        return cls(name, facts, np.unique(table[f"x{suffix}"].dropna()))
+
+    @property
+    def has_levels(self) -> bool:
+        return self.facts["kind"] == "categorical"
+
+    @property
+    def is_pointwise(self) -> bool:
+        """No line can be drawn."""
+        return self.has_levels or len(self.grid) == 1
+
+    def places(self, table: pd.DataFrame, suffix: str = "") -> Array:
+        if not self.has_levels:
+            return table[f"x{suffix}"].to_numpy(dtype=float)
+        found = pd.Index(self.grid).get_indexer(table[f"level{suffix}"].fillna(MISSING))
+        return np.where(found < 0, np.nan, found)
+
+    def slot(self, sheet: Sheet, n_series: int) -> Slot:
+        """As many columns as the levels need; failing that, a row of its own, on its side."""
+        if not self.has_levels:
+            return Slot()
+        names, marks = list(self.grid), 0.6 * n_series
+        can_slant = max(text.width(name, 1) for name in names) <= LONGEST_SLANTED
+        for span in range(1, sheet.ncol + 1):
+            pitch = sheet.room(span) / len(names) / sheet.small
+            is_slanted = can_slant and pitch >= SLANT_PITCH
+            is_roomy = pitch >= marks or span == sheet.ncol
+            if is_roomy and (is_slanted or sheet.level_names(names, 0.9 * sheet.room(span))):
+                return Slot(span)
+        return Slot(height=sheet.rows_height(names, n_series, apart=True), is_apart=True)
+
+    def mark(self, sheet: Sheet, axis: Any, *, apart: bool = False) -> None:
+        label = sheet.options.label(self.name)
+        if self.has_levels:
+            sheet.name_ticks(axis, list(self.grid), apart=apart)
+        elif self.facts["kind"] == "date":
+            ticks.fit(axis, sheet.small, dates=ticks.Dates(self.facts["time_zone"]))
+        else:
+            ticks.fit(axis, sheet.small, whole=bool((self.grid % 1 == 0).all()))
+        sheet.label(axis, label)
+
+
+@dataclass(frozen=True)
+class Lane:
+    """One series' share of a panel: at levels, the series stand side by side."""
+
+    panel: Panel
+    scale: Scale
+    number: int = 0
+    count: int = 1
+
+    @property
+    def thickness(self) -> float:
+        return min(0.72 / self.count, 0.16 * max(len(self.scale.grid), 2))
+
+    def places(self, table: pd.DataFrame) -> Array:
+        shift = (self.number - (self.count - 1) / 2) * self.thickness
+        return self.scale.places(table) + shift * self.scale.has_levels
+
+    def estimate(self, table: pd.DataFrame, pen: Pen, label: str | None) -> None:
+        places, values = self.places(table), table["estimate"]
+        if not self.scale.has_levels:
+            self.panel.line(places, values, pen, label)
+        if self.scale.is_pointwise or len(table) == 1:
+            self.panel.points(places, values, pen, label)
+        elif len(self.scale.grid) <= FEW_VALUES:
+            self.panel.points(places, values, pen, label, 3)
+
+    def band(self, table: pd.DataFrame, colour: str, label: str | None) -> None:
+        ends = self.places(table), table["conf_low"].to_numpy(), table["conf_high"].to_numpy()
+        if self.scale.is_pointwise:
+            self.panel.intervals(*ends, colour, label, 0.88 * self.thickness)
+        else:
+            self.panel.band(*ends, colour, label, overlaps=self.count > 1)
+
+    def thin(self, table: pd.DataFrame, key: str, pen: Pen, label: str | None) -> None:
+        """A thin curve for each value of `key`."""
+        places, values = self.places(table), table["estimate"].to_numpy()
+        curves = list(table.groupby(key, sort=False).indices.values())
+        if not self.scale.is_pointwise:
+            self.panel.thin_lines([(places[rows], values[rows]) for rows in curves], pen, label)
+            return
+        for shift, rows in zip(np.linspace(-0.4, 0.4, len(curves) + 2)[1:], curves, strict=False):
+            places[rows] += shift * self.thickness * self.scale.has_levels
+        self.panel.points(places, values, pen, label, 1.9, zorder=2)
+
+
+def open_panels(
+    sheet: Sheet, scales: Sequence[Scale], titles: Sequence[str], n_series: int, per_title: int
+) -> list[Panel]:
+    sheet.plan(len(scales), per_row=per_title)
+    slots = [scale.slot(sheet, n_series) for scale in scales]
+    panels = []
+    for ax, slot, scale, title in zip(sheet.open(slots), slots, scales, titles, strict=True):
+        panels.append(Panel(sheet, ax, slot.is_apart))
+        scale.mark(sheet, panels[-1].place_axis, apart=slot.is_apart)
+        if not scale.has_levels:
+            low, high = scale.grid[[0, -1]]
+            pad = 0.04 * (high - low) or 1
+            ax.set_xlim(low - pad, high + pad)
+        if title:
+            sheet.title(ax, title)
+    return panels
+
+
+def close_panels(sheet: Sheet, panels: Sequence[Panel], response: str, *, shared: bool) -> None:
+    for together in [panels] if shared else [[panel] for panel in panels]:
+        sheet.share([panel.value_axis for panel in together])
+    for panel in panels:
+        if sheet.starts_row(panel.ax):
+            sheet.label(panel.value_axis, response)
+        elif shared:
+            panel.ax.tick_params(labelleft=False)

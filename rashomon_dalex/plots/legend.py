@@ -1,0 +1,66 @@
+"""One legend for all panels."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation
+
+from rashomon_dalex.plots import text, ticks
+from rashomon_dalex.plots.layout import EDGE
+
+HANDLE, PAD, SPACING = 2.6, 0.6, 1.6
+"""In font sizes."""
+
+
+class Legend:
+    def __init__(self, size: float, font: dict[str, Any], *, is_shown: bool) -> None:
+        self.size, self.font, self.is_shown = size, font, is_shown
+        self._entries: dict[str, dict[str, Any]] = {}
+
+    def add(self, label: str | None, shape: str, handle: Any) -> None:
+        """A label's shapes, such as its line and its point, are drawn over each other."""
+        if label is not None and self.is_shown:
+            self._entries.setdefault(label, {}).setdefault(shape, handle)
+
+    def above(self, figure: Figure, room: float, renderer: RendererBase) -> float:
+        """Draw along the figure's top, and return the height taken."""
+        if not self._entries:
+            return 0
+        corner = figure.transFigure + ScaledTranslation(0, -EDGE / 72, figure.dpi_scale_trans)
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 1), "bbox_transform": corner}
+        legend = self._draw(figure, room, len(self._entries), borderaxespad=0, **place)
+        return legend.get_window_extent(renderer).height * 72 / figure.dpi + self.size
+
+    def inside(self, ax: Axes) -> None:
+        if self._entries:
+            self._draw(ax, ticks.length(ax.xaxis) - self.size, 1, loc="best")
+
+    def _draw(self, parent: Any, room: float, most_columns: int, **place: Any) -> Any:
+        beside = (HANDLE + PAD) * self.size
+        labels = [text.wrap(label, room - beside, self.size) for label in self._entries]
+        widths = np.array([text.width(label, self.size) + beside for label in labels])
+
+        def width(ncol: int) -> float:
+            columns = np.array_split(widths, ncol)
+            return sum(column.max() for column in columns) + (ncol - 1) * SPACING * self.size
+
+        ncol = next((n for n in range(most_columns, 1, -1) if width(n) <= room), 1)
+        legend = parent.legend(
+            [tuple(shapes[s] for s in sorted(shapes)) for shapes in self._entries.values()],
+            ["-"] * len(labels),  # matplotlib would drop a label that starts with "_"
+            ncols=ncol,
+            fontsize=self.size,
+            frameon=False,
+            borderpad=0,
+            labelspacing=0.35,
+            handlelength=HANDLE,
+            handletextpad=PAD,
+            columnspacing=SPACING,
+            **place,
+        )
+        for entry, label in zip(legend.get_texts(), labels, strict=True):
+            entry.set(text=label, **self.font)
+        return legend

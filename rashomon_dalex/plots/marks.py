@@ -1,0 +1,167 @@
+"""Curves, points and bands in one panel, each with its entry in the legend."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.plots.sheet import Sheet
+from rashomon_dalex.plots.themes import RULE, Pen, tint
+
+BAND, BAND_EDGE, THIN, BEST, MAIN = 1.0, 1.2, 1.5, 3.0, 2.5
+"""What lies over what."""
+FILL, EDGE = 0.24, 0.5
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Marks stand at `places` and show `values`, which run upwards unless `is_flipped`."""
+
+    sheet: Sheet
+    ax: Axes
+    is_flipped: bool = False
+
+    @property
+    def place_axis(self) -> Axis:
+        return self.ax.yaxis if self.is_flipped else self.ax.xaxis
+
+    @property
+    def value_axis(self) -> Axis:
+        return self.ax.xaxis if self.is_flipped else self.ax.yaxis
+
+    @property
+    def scale(self) -> float:
+        """Lines and points grow with the font, as on a poster."""
+        return max(1, self.sheet.size / 8)
+
+    def line(
+        self,
+        places: Any,
+        values: Any,
+        pen: Pen,
+        label: str | None,
+        weight: float = 1.4,
+        **style: Any,
+    ) -> None:
+        style |= {"color": pen.colour, "linestyle": pen.dash, "linewidth": weight * self.scale}
+        self._plot(places, values, label, "line", solid_capstyle="butt", **style)
+
+    def points(
+        self,
+        places: Any,
+        values: Any,
+        pen: Pen,
+        label: str | None,
+        size: float = 3.6,
+        *,
+        hollow: bool = False,
+        **style: Any,
+    ) -> None:
+        style |= {"marker": pen.marker, "markersize": size * self.scale, "color": pen.colour}
+        style |= {"markerfacecolor": "none"} if hollow else {}
+        edge = (0.8 if hollow else 0) * self.scale
+        self._plot(places, values, label, "point", linestyle="none", markeredgewidth=edge, **style)
+
+    def best_points(self, places: Any, values: Any, label: str | None, colour: str = "") -> None:
+        pen = Pen(colour or self.sheet.theme.accent, marker="D")
+        self.points(places, values, pen, label, 3.4, hollow=True, zorder=BEST)
+
+    def thin_lines(self, curves: list[tuple[Array, Array]], pen: Pen, label: str | None) -> None:
+        style: Any = {"color": pen.colour, "linestyle": pen.dash, "linewidth": 0.5 * self.scale}
+        lines = [np.column_stack(self._xy(*curve)) for curve in curves]
+        self.ax.add_collection(LineCollection(lines, zorder=THIN, **style))
+        self.sheet.legend.add(label, "line", Line2D([], [], **style))
+
+    def band(
+        self,
+        places: Array,
+        low: Array,
+        high: Array,
+        colour: str,
+        label: str | None,
+        *,
+        overlaps: bool = False,
+    ) -> None:
+        known = np.flatnonzero(np.isfinite(low) & np.isfinite(high))
+        runs = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
+        outlines = [
+            (np.r_[places[run], places[run][::-1]], np.r_[low[run], high[run][::-1]])
+            for run in runs
+            if len(run)
+        ]
+        self._areas(outlines, colour, label, overlaps=overlaps)
+
+    def intervals(
+        self,
+        places: Array,
+        low: Array,
+        high: Array,
+        colour: str,
+        label: str | None,
+        thickness: float,
+    ) -> None:
+        """Boxes in the band's own look, so that one legend entry explains both."""
+        sides = thickness / 2 * np.array([-1, 1, 1, -1])
+        outlines = [
+            (place + sides, np.array([a, a, b, b]))
+            for place, a, b in zip(places, low, high, strict=True)
+            if np.isfinite(a + b)
+        ]
+        self._areas(outlines, colour, label, overlaps=False)
+
+    def explain_band(self, label: str | None, colour: str = "#555555") -> None:
+        """By default in grey, which stands for bands of every colour."""
+        patch = Patch(facecolor=tint(colour, FILL), edgecolor=tint(colour, EDGE), linewidth=0.3)
+        self.sheet.legend.add(label, "area", patch)
+
+    def reference(self, value: float, label: str | None = None, dash: Any = "-") -> None:
+        draw = self.ax.axvline if self.is_flipped else self.ax.axhline
+        colour = tint(self.sheet.theme.ink, 0.45)
+        line = draw(value, color=colour, linewidth=RULE, linestyle=dash, zorder=BAND_EDGE)
+        self.sheet.legend.add(label, "line", line)
+
+    def rug(self, places: Array) -> None:
+        self.ax.plot(
+            places,
+            np.zeros(len(places)),
+            transform=self.ax.get_xaxis_transform(),
+            linestyle="none",
+            marker=2,  # a tick that points up
+            markersize=3 * self.scale,
+            markeredgewidth=0.3,
+            color=tint(self.sheet.theme.ink, 0.7),
+            gid="rug",
+        )
+
+    def _xy(self, places: Any, values: Any) -> tuple[Array, Array]:
+        places, values = np.asarray(places, dtype=float), np.asarray(values, dtype=float)
+        return (values, places) if self.is_flipped else (places, values)
+
+    def _plot(self, places: Any, values: Any, label: str | None, shape: str, **style: Any) -> None:
+        (line,) = self.ax.plot(*self._xy(places, values), **({"zorder": MAIN} | style))
+        line.set_label(label)
+        self.sheet.legend.add(label, shape, line)
+
+    def _areas(
+        self, outlines: list[tuple[Array, Array]], colour: str, label: str | None, *, overlaps: bool
+    ) -> None:
+        if not outlines:
+            return
+        shapes = [np.column_stack(self._xy(*outline)) for outline in outlines]
+        fill, edge = tint(colour, FILL), tint(colour, EDGE)
+        area = PolyCollection(shapes, facecolor=fill, linewidth=0, zorder=BAND, gid="band")
+        if overlaps:
+            area.set(facecolor=tint(colour, 0.32), alpha=0.55)
+        self.ax.add_collection(area)
+        self.ax.add_collection(
+            PolyCollection(
+                shapes, facecolor="none", edgecolor=edge, linewidth=0.3, zorder=BAND_EDGE
+            )
+        )
+        self.explain_band(label, colour)
