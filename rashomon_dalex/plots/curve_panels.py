@@ -10,7 +10,8 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.plots import text, ticks
 from rashomon_dalex.plots.layout import Slot
-from rashomon_dalex.plots.marks import Panel
+from rashomon_dalex.plots.marks import BEST, Panel
+from rashomon_dalex.plots.options import chosen_variables
 from rashomon_dalex.plots.sheet import SLANT_PITCH, Sheet
 from rashomon_dalex.plots.themes import Pen
 
@@ -101,12 +102,25 @@ class Lane:
         elif len(self.scale.grid) <= FEW_VALUES:
             self.panel.points(places, values, pen, label, 3)
 
-    def band(self, table: pd.DataFrame, colour: str, label: str | None) -> None:
+    def band(
+        self, table: pd.DataFrame, colour: str, label: str | None, *, is_own: bool = False
+    ) -> None:
+        """Unless the label `is_own`, several lanes share one grey entry in the legend."""
+        if label is None:
+            return
+        if self.count > 1 and not is_own:
+            self.panel.explain_band(label)
         ends = self.places(table), table["conf_low"].to_numpy(), table["conf_high"].to_numpy()
-        if self.scale.is_pointwise:
+        if self.scale.is_pointwise or len(table) == 1:
             self.panel.intervals(*ends, colour, label, 0.88 * self.thickness)
         else:
             self.panel.band(*ends, colour, label, overlaps=self.count > 1)
+
+    def best(self, table: pd.DataFrame, pen: Pen, label: str) -> None:
+        if self.scale.is_pointwise:
+            self.panel.best_points(self.places(table), table["best"], label, pen.colour)
+        else:
+            self.panel.line(self.places(table), table["best"], pen, label, 0.9, zorder=BEST)
 
     def thin(self, table: pd.DataFrame, key: str, pen: Pen, label: str | None) -> None:
         """A thin curve for each value of `key`."""
@@ -120,28 +134,34 @@ class Lane:
         self.panel.points(places, values, pen, label, 1.9, zorder=2)
 
 
-def open_panels(
-    sheet: Sheet, scales: Sequence[Scale], titles: Sequence[str], n_series: int, per_title: int
-) -> list[Panel]:
-    sheet.plan(len(scales), per_row=per_title)
-    slots = [scale.slot(sheet, n_series) for scale in scales]
+def in_panel_order(asked: Any, table: pd.DataFrame, facts: dict[str, Any]) -> list[str]:
+    """As asked; by default curves first and levels last, so that rows of panels look alike."""
+    names = chosen_variables(asked, table["variable"].unique())
+    if asked is None:
+        names.sort(key=lambda name: facts[name]["kind"] == "categorical")
+    return names
+
+
+def open_panels(sheet: Sheet, cells: Sequence[tuple[str, Scale]], n_series: int) -> list[Panel]:
+    """A panel for each title and scale."""
+    sheet.plan(len(cells), per_row=len({scale.name for _, scale in cells}))
+    slots = [scale.slot(sheet, n_series) for _, scale in cells]
     panels = []
-    for ax, slot, scale, title in zip(sheet.open(slots), slots, scales, titles, strict=True):
+    for ax, slot, (title, scale) in zip(sheet.open(slots), slots, cells, strict=True):
         panels.append(Panel(sheet, ax, slot.is_apart))
         scale.mark(sheet, panels[-1].place_axis, apart=slot.is_apart)
         if not scale.has_levels:
-            low, high = scale.grid[[0, -1]]
-            pad = 0.04 * (high - low) or 1
-            ax.set_xlim(low - pad, high + pad)
+            ax.update_datalim([(end, 0) for end in scale.grid[[0, -1]]], updatey=False)
+            ax.set_xmargin(0.04)
         if title:
             sheet.title(ax, title)
     return panels
 
 
 def close_panels(sheet: Sheet, panels: Sequence[Panel], response: str, *, shared: bool) -> None:
-    for together in [panels] if shared else [[panel] for panel in panels]:
-        sheet.share([panel.value_axis for panel in together])
+    sheet.scale([panel.value_axis for panel in panels], shared=shared)
     for panel in panels:
+        panel.ax.autoscale_view(scaley=False)
         if sheet.starts_row(panel.ax):
             sheet.label(panel.value_axis, response)
         elif shared:

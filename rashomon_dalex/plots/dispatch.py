@@ -8,7 +8,16 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from rashomon_dalex.errors import InputError, check_choice
-from rashomon_dalex.plots import profile
+from rashomon_dalex.plots import (
+    contributions,
+    disagreement,
+    ice,
+    importance,
+    performance,
+    prediction,
+    profile,
+    surface,
+)
 from rashomon_dalex.plots.figure import close, new_figure, write
 from rashomon_dalex.plots.options import Options
 from rashomon_dalex.plots.sheet import Sheet
@@ -19,6 +28,13 @@ if TYPE_CHECKING:
 
 DRAWERS: dict[str, Callable[..., None]] = {
     "profile": profile.draw,
+    "surface": surface.draw,
+    "ice": ice.draw,
+    "importance": importance.draw,
+    "contributions": contributions.draw,
+    "performance": performance.draw,
+    "prediction": prediction.draw,
+    "disagreement": disagreement.draw,
 }
 
 

@@ -6,6 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.legend_handler import HandlerLine2D
+from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from rashomon_dalex.plots import text, ticks
@@ -13,6 +15,10 @@ from rashomon_dalex.plots.layout import EDGE
 
 HANDLE, PAD, SPACING = 2.6, 0.6, 1.6
 """In font sizes."""
+
+
+class Whisker(Line2D):
+    """A legend entry with a mark at each end."""
 
 
 class Legend:
@@ -53,6 +59,7 @@ class Legend:
             ["-"] * len(labels),  # matplotlib would drop a label that starts with "_"
             ncols=ncol,
             fontsize=self.size,
+            handler_map={Whisker: HandlerLine2D(numpoints=2, marker_pad=0.1)},
             frameon=False,
             borderpad=0,
             labelspacing=0.35,

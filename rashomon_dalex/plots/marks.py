@@ -8,9 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
+from matplotlib.markers import TICKUP
 from matplotlib.patches import Patch
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.plots.legend import Whisker
 from rashomon_dalex.plots.sheet import Sheet
 from rashomon_dalex.plots.themes import RULE, Pen, tint
 
@@ -87,6 +89,7 @@ class Panel:
         label: str | None,
         *,
         overlaps: bool = False,
+        outlined: bool = True,
     ) -> None:
         known = np.flatnonzero(np.isfinite(low) & np.isfinite(high))
         runs = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
@@ -95,7 +98,7 @@ class Panel:
             for run in runs
             if len(run)
         ]
-        self._areas(outlines, colour, label, overlaps=overlaps)
+        self._areas(outlines, colour, label, overlaps=overlaps, outlined=outlined)
 
     def intervals(
         self,
@@ -113,7 +116,7 @@ class Panel:
             for place, a, b in zip(places, low, high, strict=True)
             if np.isfinite(a + b)
         ]
-        self._areas(outlines, colour, label, overlaps=False)
+        self._areas(outlines, colour, label)
 
     def explain_band(self, label: str | None, colour: str = "#555555") -> None:
         """By default in grey, which stands for bands of every colour."""
@@ -126,18 +129,28 @@ class Panel:
         line = draw(value, color=colour, linewidth=RULE, linestyle=dash, zorder=BAND_EDGE)
         self.sheet.legend.add(label, "line", line)
 
-    def rug(self, places: Array) -> None:
+    def whiskers(self, places: Array, low: Any, high: Any, label: str | None) -> None:
+        pen, gaps = Pen(self.sheet.theme.ink), np.full(len(places), np.nan)
+        ends = np.column_stack([low, high, gaps]).ravel()
+        caps = {"marker": "|", "markersize": 3 * self.scale, "markeredgewidth": 0.7 * self.scale}
+        self.line(np.repeat(places, 3), ends, pen, None, 0.7, zorder=THIN, gid="whiskers", **caps)
+        self.sheet.legend.add(
+            label, "line", Whisker([], [], color=pen.colour, linewidth=0.7, **caps)
+        )
+
+    def rug(self, places: Array, label: str | None = None, colour: str | None = None) -> None:
+        style: Any = {"linestyle": "none", "color": colour or tint(self.sheet.theme.ink, 0.7)}
         self.ax.plot(
             places,
             np.zeros(len(places)),
             transform=self.ax.get_xaxis_transform(),
-            linestyle="none",
-            marker=2,  # a tick that points up
+            marker=TICKUP,
             markersize=3 * self.scale,
             markeredgewidth=0.3,
-            color=tint(self.sheet.theme.ink, 0.7),
             gid="rug",
+            **style,
         )
+        self.sheet.legend.add(label, "point", Line2D([], [], marker="|", **style))
 
     def _xy(self, places: Any, values: Any) -> tuple[Array, Array]:
         places, values = np.asarray(places, dtype=float), np.asarray(values, dtype=float)
@@ -149,19 +162,24 @@ class Panel:
         self.sheet.legend.add(label, shape, line)
 
     def _areas(
-        self, outlines: list[tuple[Array, Array]], colour: str, label: str | None, *, overlaps: bool
+        self,
+        outlines: list[tuple[Array, Array]],
+        colour: str,
+        label: str | None,
+        *,
+        overlaps: bool = False,
+        outlined: bool = True,
     ) -> None:
         if not outlines:
             return
         shapes = [np.column_stack(self._xy(*outline)) for outline in outlines]
-        fill, edge = tint(colour, FILL), tint(colour, EDGE)
-        area = PolyCollection(shapes, facecolor=fill, linewidth=0, zorder=BAND, gid="band")
+        area = PolyCollection(
+            shapes, facecolor=tint(colour, FILL), linewidth=0, zorder=BAND, gid="band"
+        )
         if overlaps:
             area.set(facecolor=tint(colour, 0.32), alpha=0.55)
         self.ax.add_collection(area)
-        self.ax.add_collection(
-            PolyCollection(
-                shapes, facecolor="none", edgecolor=edge, linewidth=0.3, zorder=BAND_EDGE
-            )
-        )
+        if outlined:
+            edge: Any = {"edgecolor": tint(colour, EDGE), "linewidth": 0.3, "zorder": BAND_EDGE}
+            self.ax.add_collection(PolyCollection(shapes, facecolor="none", **edge))
         self.explain_band(label, colour)

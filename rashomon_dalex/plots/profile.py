@@ -8,9 +8,9 @@ import pandas as pd
 
 from rashomon_dalex.errors import InputError, check_choice, listing
 from rashomon_dalex.plots import wording
-from rashomon_dalex.plots.curve_panels import Lane, Scale, close_panels, open_panels
+from rashomon_dalex.plots.curve_panels import Lane, Scale, close_panels, in_panel_order, open_panels
 from rashomon_dalex.plots.marks import BEST
-from rashomon_dalex.plots.options import as_texts, chosen_variables, is_shared
+from rashomon_dalex.plots.options import as_texts, is_shared
 from rashomon_dalex.plots.sheet import Sheet
 from rashomon_dalex.plots.text import capital
 from rashomon_dalex.plots.themes import DOTTED, Pen, tint
@@ -67,16 +67,15 @@ def draw(
     if truth is not None:
         tables = {id(p): tables[id(p)].assign(truth=p.truth_on_grid(truth)) for p in profiles}
     together = pd.concat(tables.values())
-    by_name = {
-        n: _scale(n, profiles, together) for n in chosen_variables(variables, together["variable"])
-    }
+    facts = {name: fact for p in profiles for name, fact in p.info["variables"].items()}
+    shown = [
+        _scale(name, profiles, together) for name in in_panel_order(variables, together, facts)
+    ]
     series = _series(profiles, _names(profiles, names), is_apart=bool(members))
     titles = list(dict.fromkeys(one.title for one in series))
     pens = {name: i for i, name in enumerate(dict.fromkeys(one.name for one in series))}
-    cells = [(title, scale) for title in titles for scale in by_name.values()]
-    panels = open_panels(
-        sheet, [scale for _, scale in cells], [title for title, _ in cells], len(pens), len(by_name)
-    )
+    cells = [(title, scale) for title in titles for scale in shown]
+    panels = open_panels(sheet, cells, len(pens))
     is_alone = len(pens) == 1 or bool(members)
     for panel, (title, scale) in zip(panels, cells, strict=True):
         here = [one for one in series if one.title == title]
@@ -92,7 +91,7 @@ def draw(
         for lane, one, rows in layers:
             lane.estimate(rows, colours[one], one.name)
         for lane, one, rows in layers:
-            _band(lane, one, rows, colours[one].colour, is_named=len({s.band for s in series}) > 1)
+            lane.band(rows, colours[one].colour, one.band, is_own=len({s.band for s in series}) > 1)
         for lane, one, rows in layers:
             if (is_alone if best is None else best) and not _is_one_model(one.profile.info):
                 _best(lane, one, rows, colours[one].colour)
@@ -111,16 +110,6 @@ def draw(
     close_panels(sheet, panels, response, shared=shared)
 
 
-def _band(lane: Lane, series: Series, rows: pd.DataFrame, colour: str, *, is_named: bool) -> None:
-    if series.band is None:
-        return
-    if lane.count == 1 or is_named:
-        lane.band(rows, colour, series.band)
-    else:
-        lane.band(rows, colour, None)
-        lane.panel.explain_band(series.band)
-
-
 def _best(lane: Lane, series: Series, rows: pd.DataFrame, colour: str) -> None:
     pen, label = lane.panel.sheet.theme.best, wording.best_name(series.profile.info)
     if lane.count > 1:
@@ -128,10 +117,7 @@ def _best(lane: Lane, series: Series, rows: pd.DataFrame, colour: str) -> None:
             Pen(colour, DOTTED),
             f"{series.name}: best model ({series.profile.info['labels'][0]})",
         )
-    if lane.scale.is_pointwise:
-        lane.panel.best_points(lane.places(rows), rows["best"], label, pen.colour)
-    else:
-        lane.panel.line(lane.places(rows), rows["best"], pen, label, 0.9, zorder=BEST)
+    lane.best(rows, pen, label)
 
 
 def _truth(lane: Lane, rows: pd.DataFrame) -> None:
@@ -183,7 +169,7 @@ def _scale(name: str, profiles: Sequence["RashomonProfile"], table: pd.DataFrame
     facts = [p.info["variables"][name] for p in profiles if name in p.info["variables"]]
     if len(kinds := {fact["kind"] for fact in facts}) > 1:
         raise InputError(
-            f"{name!r} is {' and '.join(sorted(kinds))} in the profiles, so they cannot share an axis."
+            f"{name!r} is {' and '.join(sorted(kinds))}, so the profiles cannot share its axis."
         )
     return Scale.of(name, facts[0], table[table["variable"] == name])
 

@@ -43,9 +43,11 @@ class Sheet:
         self._fitters: list[Callable[[], Any]] = []
         self._is_crowded = False
 
-    def plan(self, n_panels: int, least: float = 14, per_row: int = 1) -> None:
+    def plan(
+        self, n_panels: int, *, least: float = 14, per_row: int = 1, is_wide: bool = False
+    ) -> None:
         """Settle the width and the columns, which are at least `least` font sizes wide."""
-        default = POINTS_PER_MM * WIDTHS["single" if n_panels == 1 else "double"]
+        default = POINTS_PER_MM * WIDTHS["single" if n_panels == 1 and not is_wide else "double"]
         self.width = self.options.width or default
         most = max(1, int((self.width - 3 * self.size) / (least * self.size - self.size)))
         together = per_row if per_row > 1 else n_panels
@@ -84,20 +86,24 @@ class Sheet:
     def starts_row(self, ax: Axes) -> bool:
         return self.grid.columns[self.axes.index(ax)] == 0
 
-    def label(self, axis: Axis, words: str) -> None:
+    def when_placed(self, fitter: Callable[[], Any]) -> None:
+        """Call `fitter` whenever the panels have got a new size."""
+        self._fitters.append(fitter)
+
+    def label(self, axis: Axis, words: str, *, along: Axis | None = None) -> None:
         def fit() -> None:
-            room = max(ticks.length(axis) + 0.5 * self.size, 7 * self.size)
+            room = max(ticks.length(along or axis) + 0.5 * self.size, 7 * self.size)
             axis.set_label_text(text.wrap(words, room, self.size), fontsize=self.size, **self.font)
 
         axis.labelpad = 3
-        self._fitters.append(fit)
+        self.when_placed(fit)
 
     def title(self, ax: Axes, words: str) -> None:
         def fit() -> None:
             room = ticks.length(ax.xaxis) - (3 * self.size if self.options.letters else 0)
             self._title(ax, text.wrap(words, room, self.size), fontsize=self.size)
 
-        self._fitters.append(fit)
+        self.when_placed(fit)
 
     def name_ticks(self, axis: Any, names: Sequence[str], *, apart: bool = False) -> None:
         """Names at 0, 1, 2 and so on: from the left, or from the top."""
@@ -105,10 +111,10 @@ class Sheet:
         axis.grid(False)
         if axis.axis_name == "x":
             axis.axes.set_xlim(-0.5, len(names) - 0.5)
-            self._fitters.append(partial(self._fit_columns, axis, names))
+            self.when_placed(partial(self._fit_columns, axis, names))
         else:
             axis.axes.set_ylim(len(names) - 0.5, -0.5)
-            self._fitters.append(partial(self._fit_rows, axis, self._row_names(names, apart)))
+            self.when_placed(partial(self._fit_rows, axis, self._row_names(names, apart)))
 
     def rows_height(self, names: Sequence[str], marks: int = 1, *, apart: bool = False) -> float:
         """The height of a panel with a row for each name, and `marks` marks in each row."""
@@ -123,19 +129,21 @@ class Sheet:
         fits = max(text.width(name, self.small) for name in wrapped) <= each
         return wrapped if fits and text.count_lines(wrapped) <= 3 else None
 
-    def share(self, axes: Sequence[Axis]) -> None:
-        """One scale, linked so that a later `set_ylim` cannot leave a panel behind."""
-        ends = np.array([axis.get_data_interval() for axis in axes])
-        low, high = ends[:, 0].min(), ends[:, 1].max()
-        pad = 0.06 * (high - low) or 0.05 * abs(high) or 0.05
-        for name in ("x", "y"):
-            panels: list[Any] = [
-                axis.axes for axis in axes if axis is getattr(axis.axes, f"{name}axis")
-            ]
-            for ax in panels[1:] if self.options.axes is None else []:
-                getattr(ax, f"share{name}")(panels[0])
-            for ax in panels[:1] if self.options.axes is None else panels:
-                getattr(ax, f"set_{name}lim")(low - pad, high + pad)
+    def scale(self, axes: Sequence[Any], *, shared: bool = True) -> None:
+        """Limits that hold the data. A shared scale is linked, so `set_ylim` moves all panels."""
+        for together in [axes] if shared else [[axis] for axis in axes]:
+            ends = np.array([axis.get_data_interval() for axis in together])
+            low, high = ends[:, 0].min(), ends[:, 1].max()
+            # A curve that is flat but for rounding must look flat.
+            is_flat = high - low <= 1e-9 * abs(high)
+            pad = (0.05 * abs(high) or 0.05) if is_flat else 0.07 * (high - low)
+            for name in ("x", "y"):
+                panels = [axis.axes for axis in together if axis.axis_name == name]
+                n_unlinked = len(panels) if self.options.axes else 1
+                for ax in panels[n_unlinked:]:
+                    getattr(ax, f"share{name}")(panels[0])
+                for ax in panels[:n_unlinked]:
+                    getattr(ax, f"set_{name}lim")(low - pad, high + pad)
 
     def finish(self) -> None:
         if self.options.axes is None:
@@ -152,7 +160,7 @@ class Sheet:
         renderer = RendererAgg(1, 1, self.figure.dpi)
         above = self.legend.above(self.figure, self.width - 2 * EDGE, renderer)
         margins = np.zeros((len(self.axes), 4))
-        self._place(margins + [1.5 * self.size, 0, 0, 0], above)  # noqa: RUF005
+        self._place(margins, above)
         for attempt in range(MOST_PASSES):
             self._fit()
             measured = np.array([margins_of(ax, renderer) for ax in self.axes])

@@ -56,6 +56,14 @@ class Theme:
         for side, spine in ax.spines.items():
             is_shown = side in ("left", "bottom") and not self.has_grid
             spine.set(visible=is_shown, linewidth=RULE, color=self.ink)
+        self.dress_ticks(ax, size)
+        ax.tick_params(top=False, right=False)
+        ax.set_axisbelow(True)
+        ax.grid(False)
+        if self.has_grid:
+            ax.grid(True, color="#e6e6ee", linewidth=RULE, linestyle="-")
+
+    def dress_ticks(self, ax: Axes, size: float) -> None:
         ax.tick_params(
             direction="out",
             length=0 if self.has_grid else 2.5,
@@ -64,13 +72,7 @@ class Theme:
             colors=self.ink,
             labelsize=size,
             labelfontfamily=fonts(),
-            top=False,
-            right=False,
         )
-        ax.set_axisbelow(True)
-        ax.grid(False)
-        if self.has_grid:
-            ax.grid(True, color="#e6e6ee", linewidth=RULE, linestyle="-")
 
 
 THEMES = {

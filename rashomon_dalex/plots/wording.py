@@ -1,6 +1,8 @@
-"""Legend entries that several figures share."""
+"""Titles and legend entries that several figures share."""
 
 from typing import Any
+
+import pandas as pd
 
 from rashomon_dalex.plots.text import capital
 
@@ -15,9 +17,24 @@ def best_name(info: dict[str, Any]) -> str:
     return f"Best {'of these models' if is_part else 'model'} ({info['labels'][0]})"
 
 
-def mean_name(info: dict[str, Any]) -> str:
+def mean_name(info: dict[str, Any], *, inline: bool = False) -> str:
     labels = info["labels"]
-    return f"Mean of {len(labels)} models" if len(labels) > 1 else f"One model ({labels[0]})"
+    name = f"mean of {len(labels)} models" if len(labels) > 1 else f"model {labels[0]} alone"
+    return name if inline else capital(name)
+
+
+def facets(
+    info: dict[str, Any], table: pd.DataFrame, *keys: str
+) -> list[tuple[str, dict[str, Any], pd.DataFrame]]:
+    """The title, key values and rows of each part of `table`, split by the `keys` that it has."""
+    present = [key for key in keys if key in table]
+    if not present:
+        return [("", {}, table)]
+    found = []
+    for values, part in table.groupby(present, sort=False):
+        named = dict(zip(present, values, strict=True))
+        found.append((", ".join(part_name(info, *pair) for pair in named.items()), named, part))
+    return found
 
 
 def part_name(info: dict[str, Any], key: str, value: Any) -> str:

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.errors import InputError, check_count, not_among
+from rashomon_dalex.errors import InputError, check_choice, check_count, not_among
 from rashomon_dalex.inference import agreement
 from rashomon_dalex.inference.bands import MEMBER_BANDS, Band, share_inside
 from rashomon_dalex.results import dalex_profiles
 from rashomon_dalex.results.base import Result, combine
 from rashomon_dalex.results.curves import grid_values, in_dalex_columns, value_text
 from rashomon_dalex.results.disagreement import RashomonDisagreement
+from rashomon_dalex.results.table import SD_SUFFIX, Table
 
 TYPES = {
     "partial": "partial dependence",
@@ -63,6 +64,27 @@ class RashomonProfile(Result):
         name = "Corrected profile" if is_corrected else "Rashomon profile"
         return f"{name} ({TYPES[self.info['type']]}): {self.info['response']}"
 
+    def summary(self, style: str = "variables") -> Table:
+        """A row for each curve; with `"paper"`, one row in the columns of the paper's tables."""
+        check_choice("style", style, ["variables", "paper"])
+        table = super().summary()
+        if style == "variables":
+            return table
+        facts, size = self.info["set"] or {}, len(self.info["labels"])
+        n_models = facts.get("n_models", np.nan)
+        row = {"BMP": facts.get("best_score", np.nan), "MSS": n_models, "RSS": size}
+        row["RR"] = size / n_models
+        for name, column in {"MWCI": "mean_width", "CR": "coverage_rate"}.items():
+            row |= {name: table[column].mean(), name + SD_SUFFIX: table[column].std()}
+        key = (
+            f"BMP: best model's {facts.get('metric', 'score')}; MSS: number of models; RSS: size "
+            "of the Rashomon set; RR: Rashomon ratio; MWCI: mean width of the band; CR: share of "
+            "the grid where the band holds the best model's curve. MWCI and CR are means ± "
+            f"standard deviations over the curves ({len(table)})."
+        )
+        index = pd.Index([facts.get("target", self.info["response"])], name="target")
+        return Table.of(pd.DataFrame([row], index), table.header, [key, *table.notes])
+
     def centered(self) -> "RashomonProfile":
         """Each member's curve less its mean over the grid, with a new band: that of the shapes."""
         if self.info.get("center"):
@@ -106,7 +128,8 @@ class RashomonProfile(Result):
             curve = np.asarray(curve(grid.to_numpy()) if callable(curve) else curve, dtype=float)
             if curve.shape not in ((), rows.shape) or not np.isfinite(curve).all():
                 raise InputError(
-                    f"The truth of {key['variable']!r} must give a number at each of its {len(rows)} grid values."
+                    f"The truth of {key['variable']!r} must give a number at each of its "
+                    f"{len(rows)} grid values."
                 )
             values[rows] = curve - curve.mean() if self.info.get("center") else curve
         return values

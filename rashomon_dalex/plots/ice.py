@@ -1,0 +1,60 @@
+"""Curves of single rows."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from rashomon_dalex.plots import wording
+from rashomon_dalex.plots.curve_panels import Lane, Scale, close_panels, in_panel_order, open_panels
+from rashomon_dalex.plots.marks import BEST
+from rashomon_dalex.plots.options import is_shared
+from rashomon_dalex.plots.sheet import Sheet
+from rashomon_dalex.plots.themes import Pen, tint
+
+if TYPE_CHECKING:
+    from rashomon_dalex.results import RashomonIce
+
+MOST_NAMED_ROWS = 6
+
+
+def draw(
+    sheet: Sheet, ice: "RashomonIce", *, variables: Any = None, scales: str = "shared"
+) -> None:
+    info, table, shared = ice.info, ice.tables["estimates"], is_shared(scales)
+    cells = [
+        (title, Scale.of(name, info["variables"][name], curves), curves, keys)
+        for title, keys, part in wording.facets(info, table, "class")
+        for name in in_panel_order(variables, table, info["variables"])
+        for curves in [part[part["variable"] == name]]
+    ]
+    n_rows, observed = table["row"].nunique(), ice.tables["observed"]
+    n_lanes = n_rows if n_rows <= MOST_NAMED_ROWS else 1
+    panels = open_panels(sheet, [(title, scale) for title, scale, *_ in cells], n_lanes)
+    for panel, (_, scale, curves, keys) in zip(panels, cells, strict=True):
+        own = observed[(observed[["variable", *keys]] == [scale.name, *keys.values()]).all(axis=1)]
+        if n_rows > MOST_NAMED_ROWS:
+            label = f"{n_rows:,} rows ({wording.mean_name(info, inline=True)})"
+            Lane(panel, scale).thin(curves, "row", Pen(tint(sheet.theme.main.colour, 0.55)), label)
+            if not scale.is_pointwise:
+                _observed(Lane(panel, scale), own, 2.2)
+            continue
+        lanes = [Lane(panel, scale, number, n_rows) for number in range(n_rows)]
+        by_row = list(zip(lanes, curves.groupby("row", sort=False), strict=True))
+        for lane, (row, curve) in by_row:
+            lane.estimate(curve, sheet.theme.pen(lane.number), wording.part_name(info, "row", row))
+        for lane, (row, curve) in by_row:
+            lane.band(curve, sheet.theme.pen(lane.number).colour, wording.band_name(info))
+            if n_rows == 1 and len(info["labels"]) > 1:
+                lane.best(curve, sheet.theme.best, wording.best_name(info))
+            _observed(lane, own[own["row"] == row], 5.5)
+    response = f"Change in {info['response']}" if info["center"] else info["response"]
+    close_panels(sheet, panels, sheet.options.response(response), shared=shared)
+
+
+def _observed(lane: Lane, rows: pd.DataFrame, size: float) -> None:
+    """A row's own value may lie beyond the grid, and then the axis grows to show it."""
+    places = lane.places(rows)
+    pen = Pen(lane.panel.sheet.theme.ink)
+    lane.panel.points(
+        places, rows["estimate"], pen, "Observed value", size, hollow=True, zorder=BEST
+    )
