@@ -6,6 +6,7 @@ from typing import Any
 from rashomon_dalex.rashomon_set import RashomonSet
 from rashomon_dalex.report.page import render
 from rashomon_dalex.results import RashomonProfile
+from rashomon_dalex.results.table import write_csv
 from rashomon_dalex.storage.folder import new_file
 
 SET = "set"
@@ -29,10 +30,8 @@ def write(
 ) -> None:
     tables = (profile.to_frame(), profile.summary().reset_index(), rset.leaderboard)
     for name, table in zip(TABLES, tables, strict=True):
-        with new_file(out / name, overwrite=False) as draft:
-            table.to_csv(draft, index=False)
+        write_csv(table, out / name)
     for name in FIGURES:
-        with new_file(out / name, overwrite=False) as draft:
-            profile.plot(path=draft, **figure)
-    with new_file(out / REPORT, overwrite=False) as draft:
+        profile.plot(path=out / name, **figure)
+    with new_file(out / REPORT, overwrite=True) as draft:
         draft.write_text(render(rset, profile, profiling), encoding="utf-8")
