@@ -49,7 +49,7 @@ def draw(
     panels = open_rows(sheet, cells)
     for panel, part in zip(panels, parts, strict=True):
         _contributions(panel, part, info)
-    close_rows(sheet, panels, f"SHAP value for {info['response']}", shared=shared)
+    close_rows(sheet, panels, f"SHAP value: {info['response']}", shared=shared)
 
 
 def _contributions(panel: Panel, table: pd.DataFrame, info: dict[str, Any]) -> None:

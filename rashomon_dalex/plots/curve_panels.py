@@ -61,8 +61,10 @@ class Scale:
             pitch = sheet.room(span) / len(names) / sheet.small
             is_slanted = can_slant and pitch >= SLANT_PITCH
             is_roomy = pitch >= marks or span == sheet.ncol
-            if is_roomy and (is_slanted or sheet.level_names(names, 0.9 * sheet.room(span))):
+            if is_roomy and sheet.level_names(names, 0.9 * sheet.room(span)):
                 return Slot(span)
+            if is_roomy and is_slanted:
+                return Slot(span, crowding=len(names))
         return Slot(height=sheet.rows_height(names, n_series, apart=True), is_apart=True)
 
     def mark(self, sheet: Sheet, axis: Any, *, apart: bool = False) -> None:
@@ -87,7 +89,7 @@ class Lane:
 
     @property
     def thickness(self) -> float:
-        return min(0.72 / self.count, 0.16 * max(len(self.scale.grid), 2))
+        return min(0.76 / self.count, 0.2 * max(len(self.scale.grid), 2))
 
     def places(self, table: pd.DataFrame) -> Array:
         shift = (self.number - (self.count - 1) / 2) * self.thickness
@@ -118,9 +120,10 @@ class Lane:
 
     def best(self, table: pd.DataFrame, pen: Pen, label: str) -> None:
         if self.scale.is_pointwise:
-            self.panel.best_points(self.places(table), table["best"], label, pen.colour)
+            beside = self.places(table) + 0.3 * self.thickness * self.scale.has_levels
+            self.panel.best_points(beside, table["best"], label, pen.colour)
         else:
-            self.panel.line(self.places(table), table["best"], pen, label, 0.9, zorder=BEST)
+            self.panel.line(self.places(table), table["best"], pen, label, 0.8, zorder=BEST)
 
     def thin(self, table: pd.DataFrame, key: str, pen: Pen, label: str | None) -> None:
         """A thin curve for each value of `key`."""

@@ -6,7 +6,7 @@ import pandas as pd
 
 from rashomon_dalex.plots import wording
 from rashomon_dalex.plots.curve_panels import Lane, Scale, close_panels, in_panel_order, open_panels
-from rashomon_dalex.plots.marks import BEST
+from rashomon_dalex.plots.marks import TOP
 from rashomon_dalex.plots.options import is_shared
 from rashomon_dalex.plots.sheet import Sheet
 from rashomon_dalex.plots.themes import Pen, tint
@@ -56,5 +56,5 @@ def _observed(lane: Lane, rows: pd.DataFrame, size: float) -> None:
     places = lane.places(rows)
     pen = Pen(lane.panel.sheet.theme.ink)
     lane.panel.points(
-        places, rows["estimate"], pen, "Observed value", size, hollow=True, zorder=BEST
+        places, rows["estimate"], pen, "Observed value", size, hollow=True, zorder=TOP
     )

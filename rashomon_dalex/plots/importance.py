@@ -40,11 +40,19 @@ def draw(
     chosen = chosen_variables(variables, table["variable"][table["rank_low"].notna()])
     facets = wording.facets(info, table, "class")
     orders = [[name for name in part["variable"].unique() if name in chosen] for *_, part in facets]
+    names = {name: sheet.options.label(name) for name in chosen}
+    if info["type"] == "variable_importance":
+        # The models' losses differ before any shuffling, and the reader must see by how much.
+        orders = [[*order, FULL_MODEL] for order in orders]
+        names[FULL_MODEL] = "(nothing shuffled)"
+    if geom == "beeswarm":
+        for name, (low, high) in _two_levels(importance.tables["values"]).items():
+            names[name] = f"{sheet.options.label(name)}\n(low: {low}, high: {high})"
     cells = [
-        (title, [sheet.options.label(name) for name in order])
+        (title, [names[name] for name in order])
         for (title, *_), order in zip(facets, orders, strict=True)
     ]
-    panels = open_rows(sheet, cells, 2 if geom == "beeswarm" else max(len(info["rows"]), 1))
+    panels = open_rows(sheet, cells, 3 if geom == "beeswarm" else max(len(info["rows"]), 1))
     for panel, order, (_, keys, part) in zip(panels, orders, facets, strict=True):
         if geom == "bars":
             _bars(panel, part, order, info)
@@ -53,7 +61,7 @@ def draw(
         _swarm(panel, values[values["class"] == keys["class"]] if keys else values, order)
     label = info["measure"]
     if geom == "beeswarm":
-        label = f"SHAP value for {info['response']} ({wording.mean_name(info, inline=True)})"
+        label = f"SHAP value, {wording.mean_name(info, inline=True)}: {info['response']}"
     elif len(info["rows"]) == 1:
         label += f" ({wording.rows_name(info['rows'][0]['source']).lower()})"
     close_rows(sheet, panels, label, shared=shared)
@@ -75,16 +83,20 @@ def _bars(panel: Panel, table: pd.DataFrame, order: list[str], info: dict[str, A
         drawn.append((places, part.loc[order], start))
     for places, part, start in drawn:
         ranges(panel, places, part, info)
-        is_loss = info["type"] == "variable_importance"
-        panel.reference(start, "Nothing shuffled (mean)" if is_loss else None)
+        panel.reference(start)
 
 
 def _swarm(panel: Panel, values: pd.DataFrame, order: list[str]) -> None:
     sheet, by_variable = panel.sheet, dict(list(values.groupby("variable")))
     ramp = sheet.theme.ramp().with_extremes(bad=NO_VALUE)
     bin_width = np.ptp(values["estimate"]) / SWARM_BINS or 1
+    pairs = _two_levels(values)
     for place, name in enumerate(order):
-        shap, ranks = by_variable[name]["estimate"].to_numpy(), by_variable[name]["x"].rank()
+        rows = by_variable[name]
+        shap, x = rows["estimate"].to_numpy(), rows["x"]
+        if name in pairs:
+            x = rows["level"].map(dict(zip(pairs[name], (0, 1), strict=True)))
+        ranks = x.rank()
         shades = ((ranks - ranks.min()) / (ranks.max() - ranks.min() or 1)).to_numpy()
         heights, known = place + _stacked(np.round(shap / bin_width)), ~np.isnan(shades)
         style: Any = {"s": 5 * panel.scale**2, "zorder": MAIN}
@@ -96,13 +108,19 @@ def _swarm(panel: Panel, values: pd.DataFrame, order: list[str]) -> None:
                 shap[~known], heights[~known], color=NO_VALUE, marker="x", linewidths=0.5, **style
             )
             key = Line2D([], [], color=NO_VALUE, marker="x", markersize=3, linestyle="none")
-            sheet.legend.add("Category, or missing value", "point", key)
+            sheet.legend.add("Unordered or missing value", "point", key)
     panel.reference(0)
-    if values["x"].notna().any():
+    if pairs or values["x"].notna().any():
         bar = colour_bar(
             sheet, panel.ax, ScalarMappable(Normalize(0, 1), ramp), "Rank of the variable's value"
         )
         bar.set_yticks([0, 1], ["Low", "High"])
+
+
+def _two_levels(values: pd.DataFrame) -> dict[str, list[str]]:
+    """Variables with two levels, which can take the two ends of the colour scale."""
+    levels = values.dropna(subset="level").groupby("variable")["level"].unique()
+    return {name: sorted(found) for name, found in levels.items() if len(found) == 2}
 
 
 def _stacked(bins: Array) -> Array:

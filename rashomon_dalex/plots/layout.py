@@ -22,6 +22,8 @@ class Slot:
     span: int = 1
     height: float | None = None
     """Of the plotting area; by default it follows from a column's width."""
+    crowding: int = 0
+    """In a row with columns to spare, they go to the most crowded panel, if any is."""
     is_apart: bool = False
     """Fills a row, and its wide labels do not indent the other rows."""
 
@@ -30,13 +32,17 @@ class Grid:
     def __init__(self, slots: Sequence[Slot], ncol: int, width: float, size: float) -> None:
         self.slots, self.ncol, self.width, self.size = slots, ncol, width, size
         self.spans = np.array([ncol if s.is_apart else min(s.span, ncol) for s in slots])
-        cells, row, column = [], 0, 0
+        rows, row, used = [], 0, 0
         for span in self.spans:
-            if column + span > ncol:
-                row, column = row + 1, 0
-            cells.append((row, column))
-            column += span
-        self.rows, self.columns = np.array(cells).T
+            row, used = (row + 1, span) if used + span > ncol else (row, used + span)
+            rows.append(row)
+        self.rows, self.columns = np.array(rows), np.zeros(len(slots), dtype=int)
+        for row in set(rows):
+            panels = np.flatnonzero(self.rows == row)
+            crowded = max(panels, key=lambda panel: slots[panel].crowding)
+            if slots[crowded].crowding:
+                self.spans[crowded] += ncol - self.spans[panels].sum()
+            self.columns[panels] = np.cumsum(self.spans[panels]) - self.spans[panels]
 
     def boxes(self, margins: Array, above: float, height: float | None) -> tuple[Array, float]:
         """Each panel's left, bottom, width and height, and the height of the figure.

@@ -16,7 +16,7 @@ from rashomon_dalex.plots.legend import Whisker
 from rashomon_dalex.plots.sheet import Sheet
 from rashomon_dalex.plots.themes import RULE, Pen, tint
 
-BAND, BAND_EDGE, THIN, BEST, MAIN = 1.0, 1.2, 1.5, 3.0, 2.5
+BAND, BAND_EDGE, THIN, BEST, MAIN, TOP = 1.0, 1.2, 1.5, 2.2, 2.5, 3.0
 """What lies over what."""
 FILL, EDGE = 0.24, 0.5
 
@@ -48,7 +48,7 @@ class Panel:
         values: Any,
         pen: Pen,
         label: str | None,
-        weight: float = 1.4,
+        weight: float = 1.3,
         **style: Any,
     ) -> None:
         style |= {"color": pen.colour, "linestyle": pen.dash, "linewidth": weight * self.scale}
@@ -72,7 +72,7 @@ class Panel:
 
     def best_points(self, places: Any, values: Any, label: str | None, colour: str = "") -> None:
         pen = Pen(colour or self.sheet.theme.accent, marker="D")
-        self.points(places, values, pen, label, 3.4, hollow=True, zorder=BEST)
+        self.points(places, values, pen, label, 3.4, hollow=True, zorder=TOP)
 
     def thin_lines(self, curves: list[tuple[Array, Array]], pen: Pen, label: str | None) -> None:
         style: Any = {"color": pen.colour, "linestyle": pen.dash, "linewidth": 0.5 * self.scale}

@@ -9,7 +9,7 @@ import pandas as pd
 from rashomon_dalex.errors import InputError, check_choice, listing
 from rashomon_dalex.plots import wording
 from rashomon_dalex.plots.curve_panels import Lane, Scale, close_panels, in_panel_order, open_panels
-from rashomon_dalex.plots.marks import BEST
+from rashomon_dalex.plots.marks import TOP
 from rashomon_dalex.plots.options import as_texts, is_shared
 from rashomon_dalex.plots.sheet import Sheet
 from rashomon_dalex.plots.text import capital
@@ -126,10 +126,10 @@ def _truth(lane: Lane, rows: pd.DataFrame) -> None:
     ink, places = lane.panel.sheet.theme.ink, lane.places(rows)
     if lane.scale.is_pointwise:
         lane.panel.points(
-            places, rows["truth"], Pen(ink, marker="x"), "True curve", 4, hollow=True, zorder=BEST
+            places, rows["truth"], Pen(ink, marker="x"), "True curve", 4, hollow=True, zorder=TOP
         )
     else:
-        lane.panel.line(places, rows["truth"], Pen(ink, DOTTED), "True curve", 1.2, zorder=BEST)
+        lane.panel.line(places, rows["truth"], Pen(ink, DOTTED), "True curve", 1.2, zorder=TOP)
 
 
 def _families(profiles: Sequence["RashomonProfile"]) -> list[str]:
@@ -162,7 +162,9 @@ def _response(sheet: Sheet, profiles: Sequence["RashomonProfile"]) -> str:
             f"The profiles show different things: {listing(responses)}. "
             "To draw them on one axis all the same, name it with ylabel=."
         )
-    return sheet.options.response(responses[0])
+    types = {profile.info["type"] for profile in profiles}
+    kind = f" ({TYPES[min(types)]})" if len(types) == 1 and types != {"partial"} else ""
+    return sheet.options.response(responses[0] + kind)
 
 
 def _scale(name: str, profiles: Sequence["RashomonProfile"], table: pd.DataFrame) -> Scale:
@@ -201,7 +203,7 @@ def _names(profiles: Sequence["RashomonProfile"], names: Any) -> list[str]:
             infos
         ):
             return found
-    return [f"Profile {number + 1}" for number in range(len(infos))]
+    return [f"Profile {i + 1} ({TYPES[info['type']]})" for i, info in enumerate(infos)]
 
 
 def _series(
@@ -216,8 +218,6 @@ def _series(
         usual = _estimator(info)
         if _is_one_model(info):
             usual = wording.mean_name(info)
-        if info["type"] != "partial":
-            usual += f" ({TYPES[info['type']]})"
         if band is not None:
             band = f"{name}: {band}" if len(set(bands)) > 1 else capital(band)
         for keys in table[columns].drop_duplicates().to_dict("records") or [{}]:

@@ -75,7 +75,8 @@ class Sheet:
         for ax, letter in zip(self.axes, self._letters(len(slots)), strict=True):
             self.dress(ax)
             if letter:
-                self._title(ax, letter, loc="left", fontweight="bold", fontsize=1.125 * self.size)
+                bold = {"fontweight": "bold", "fontfamily": fonts()[0]}  # fallbacks may lack bold
+                self._title(ax, letter, loc="left", fontsize=1.125 * self.size, **bold)
         return self.axes
 
     def dress(self, ax: Axes) -> None:
@@ -205,7 +206,7 @@ class Sheet:
         axis.set_ticklabels(names, fontsize=size, rotation_mode=mode, **style, **self.font)
 
     def _title(self, ax: Axes, words: str, **style: Any) -> None:
-        ax.set_title(words, y=1, pad=4, **style, **self.font)
+        ax.set_title(words, y=1, pad=4, **(self.font | style))
 
     def _letters(self, count: int) -> list[str]:
         letters = self.options.letters

@@ -67,7 +67,9 @@ def _mesh(ax: Axes, part: pd.DataFrame, across: Scale, up: Scale, column: str, *
         suffix = "" if scale.name == part["variable"].iloc[0] else "2"
         centres = np.arange(len(scale.grid)) if scale.has_levels else scale.grid
         positions.append(np.searchsorted(centres, scale.places(part, suffix)))
-        edges.append(_edges(centres))
+        is_discrete = len(centres) == 1 or scale.has_levels or (np.diff(centres) == 1).any()
+        # The outer cells stop where the grid does.
+        edges.append(_edges(centres) if is_discrete else _edges(centres).clip(*centres[[0, -1]]))
     values = np.full((len(up.grid), len(across.grid)), np.nan)
     values[tuple(positions)] = part[column]
     # Edges in the cells' own colour hide the seams that PDF viewers draw between them.

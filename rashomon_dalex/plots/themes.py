@@ -14,6 +14,7 @@ FONTS = ["Arial", "Liberation Sans", "DejaVu Sans", "Noto Sans CJK JP", "Microso
 FONTS += ["Arial Unicode MS", "Droid Sans Fallback"]
 DASHED, DOTTED = (0, (3.6, 1.6)), (0, (1, 1.3))
 DASHES = ["-", DASHED, (0, (5, 1.3, 1, 1.3)), (0, (2, 1)), (0, (8, 1.6)), (0, (3, 1, 1, 1, 1, 1))]
+DASHES += [(0, (5, 1.3, 2, 1.3)), (0, (2.4, 2.8))]
 MARKERS = "os^vPX<>p"
 RULE = 0.6
 

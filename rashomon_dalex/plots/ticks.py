@@ -97,16 +97,16 @@ class Fitting(Locator):
         return self._last[1]
 
     def _choose(self, low: float, high: float, room: float) -> Array:
-        chosen, slack = np.array([]), 1e-9 * (high - low)
-        for ticks in self._candidates(low, high):
-            ticks = ticks[(ticks >= low - slack) & (ticks <= high + slack)]
-            if len(ticks) < 2:
-                return chosen[:1] if len(chosen) else ticks
-            chosen = ticks
-            pitch = np.diff(ticks).min() / (high - low) * room
-            if pitch >= self._needed(ticks, crowded=len(ticks) <= 3):
-                return ticks
-        return chosen[:1]
+        slack = 1e-9 * (high - low)
+        within = [t[(t >= low - slack) & (t <= high + slack)] for t in self._candidates(low, high)]
+        # Where no round step fits, every second or third tick may still give two.
+        thinned = [ticks[::step] for ticks in reversed(within) for step in (2, 3, 4)]
+        for ticks in within + thinned:
+            if len(ticks) > 1:
+                pitch = np.diff(ticks).min() / (high - low) * room
+                if pitch >= self._needed(ticks, crowded=len(ticks) <= 3):
+                    return ticks
+        return next((ticks[:1] for ticks in reversed(within) if len(ticks)), np.array([]))
 
     def _needed(self, ticks: Array, *, crowded: bool) -> float:
         labels = self.labels.format_ticks(ticks)

@@ -5,13 +5,13 @@ import html
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from tabulate import tabulate
 
 from rashomon_dalex.results import escaping
 from rashomon_dalex.storage.folder import new_file
@@ -67,7 +67,9 @@ class Table(pd.DataFrame):
 
     def to_markdown(self, buf: Any = None, *, notes: bool = False, **options: Any) -> str | None:
         cells, is_number = self._cells(escaping.markdown, options)
-        body = cells.to_markdown(index=False, **(_alignment(cells, is_number) | options))
+        sides = ["right" if number else "left" for number in is_number] if len(cells) else None
+        options = {"disable_numparse": True, "colalign": sides} | options
+        body = cells.to_markdown(index=False, **options)
         return _deliver("\n\n".join([body, *self._sentences(escaping.markdown, notes)]) + "\n", buf)
 
     def to_csv(self, path_or_buf: Any = None, **options: Any) -> str | None:
@@ -94,19 +96,14 @@ class Table(pd.DataFrame):
         """Long text wraps within its column; failing that, the columns come in blocks."""
         shown, rest = self._first_rows()
         cells, is_number = shown._cells(str, {})
-        for most in (WIDTH, 40, 30, 24, 20, 16):
-            rows = [[textwrap.fill(cell, most) for cell in row] for row in cells.to_numpy()]
-            names = [textwrap.fill(name, most) for name in cells]
-            body = tabulate(rows, names, "plain", **_alignment(cells, is_number))
-            if max(map(len, body.split("\n"))) <= WIDTH:
-                break
-        else:
-            body = (
-                cells.set_index(cells.iloc[:, 0])
-                .iloc[:, 1:]
-                .to_string(line_width=WIDTH - 2, max_colwidth=40)
+        columns = [[name, *texts] for name, texts in cells.items()]
+        for most in (WIDTH // 2, 30, 24, 20, 16):
+            blocks = _blocks(
+                [[textwrap.wrap(cell, most) for cell in c] for c in columns], is_number
             )
-        return f"{body}\n{rest}".rstrip()
+            if len(blocks) == 1:
+                break
+        return "\n".join(["\n\n".join(blocks), rest]).rstrip()
 
     def _has_index(self) -> bool:
         return any(self.index.names) or self.index.dtype.kind != "i"
@@ -195,9 +192,27 @@ def _writer(values: pd.Series, digits: int, float_format: Any) -> Callable[[Any]
     return f"{{:z.{decimals}f}}".format
 
 
-def _alignment(cells: pd.DataFrame, is_number: list[bool]) -> dict[str, Any]:
-    sides = ["right" if number else "left" for number in is_number]
-    return {"disable_numparse": True, "colalign": sides if len(cells) else None}
+def _blocks(columns: list[list[list[str]]], is_number: list[bool]) -> list[str]:
+    """Columns x rows x lines as text. Each block repeats the first column."""
+    widths = [max(len(line) for cell in column for line in [*cell, ""]) for column in columns]
+    groups = [[0]] if columns else []
+    for j in range(1, len(columns)):
+        if len(groups[-1]) > 1 and sum(widths[k] + 2 for k in groups[-1]) + widths[j] > WIDTH:
+            groups.append([0])
+        groups[-1].append(j)
+
+    def line(group: list[int], parts: Sequence[str]) -> str:
+        pairs = zip(group, parts, strict=True)
+        return "  ".join(f"{part:{'<>'[is_number[j]]}{widths[j]}}" for j, part in pairs).rstrip()
+
+    return [
+        "\n".join(
+            line(group, parts)
+            for row in zip(*(columns[j] for j in group), strict=True)
+            for parts in zip_longest(*row, fillvalue="")
+        )
+        for group in groups
+    ]
 
 
 def _deliver(text: str, buf: Any) -> str | None:
