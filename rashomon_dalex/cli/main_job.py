@@ -1,5 +1,6 @@
 """`rashomon-dalex explain`: check everything, train, save, and write the results."""
 
+import inspect
 import secrets
 from argparse import Namespace
 from collections.abc import Callable
@@ -30,6 +31,7 @@ def explain(flags: ExplainFlags, options: Namespace) -> None:
     rehearsal.check_profile(stand_in, profiling)
     set_folder = out / outputs.SET
     is_in_place = is_saved and set_folder.exists() and set_folder.samefile(source)
+    _check_inputs_survive(out, [source, Path(getattr(options, "test", source)).expanduser()])
     _check_out(out, None if is_in_place else set_folder, overwrite=options.overwrite)
 
     if options.h2o_url:
@@ -60,7 +62,11 @@ def _from_table(flags: ExplainFlags, options: Namespace) -> Plan:
         raise InputError("--test-sheet needs --test with the workbook.")
     # Drawn here, so that the checks see the split that the training will use.
     seed = check_count("--seed", training.pop("seed", secrets.randbelow(MAX_SEED)), 0, MAX_SEED)
-    training = dict(training.pop("h2o_option", [])) | training | flags.selection.given(options)
+    for name, value in training.pop("h2o_option", []):
+        if name in inspect.signature(automl).parameters:
+            raise InputError(f"--h2o-option cannot set {name}. See --help for its own option.")
+        training[name] = value
+    training |= flags.selection.given(options)
     training |= {"random_state": seed, "verbose": not options.quiet}
     stand_in = rehearsal.untrained_set(data, options.target, training)
     return stand_in, partial(automl, data, options.target, **training)
@@ -84,6 +90,12 @@ def _profile_options(flags: ExplainFlags, options: Namespace) -> dict[str, Any]:
     if "variable_splits" in given:
         given["variable_splits"] = {name: values for name, *values in given["variable_splits"]}
     return given
+
+
+def _check_inputs_survive(out: Path, inputs: list[Path]) -> None:
+    for file in inputs:
+        if file.name in outputs.FILES and file.parent.resolve() == out.resolve():
+            raise InputError(f"{file} would be replaced by a result. Choose another --out.")
 
 
 def _check_out(out: Path, set_folder: Path | None, *, overwrite: bool) -> None:

@@ -1,7 +1,6 @@
 """`rashomon-dalex r`: an R script that can use the package."""
 
 import argparse
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -17,4 +16,6 @@ def add_parser(subparsers: Any) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    return import_module("r_bridge").run_script(options.script, options.arguments)
+    from r_bridge import run_script
+
+    return run_script(options.script, options.arguments)

@@ -45,9 +45,8 @@ def read_test(name: str, reading: dict[str, Any], data: pd.DataFrame) -> Any:
 
 def _text_columns(frame: pd.DataFrame, asked: Collection[str]) -> list[str]:
     def is_text(name: str) -> bool:
-        levels = Column.describe(frame[name]).levels
         # Booleans have several spellings, which the reader unifies only if it is left to.
-        is_boolean = set(levels) <= {"True", "False"}
-        return not is_boolean and all(isinstance(level, str) for level in levels)
+        levels = set(Column.describe(frame[name]).levels) - {"True", "False"}
+        return any(isinstance(level, str) for level in levels)
 
     return [name for name in frame.columns if name in asked or is_text(name)]

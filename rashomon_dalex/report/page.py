@@ -49,7 +49,7 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
             *(findings.about_importance(importance) if importance else ()),
             *findings.about_curves(profile),
         ],
-        about_bands=findings.about_bands(profile, total),
+        about_bands=findings.about_bands,
         notes=list(dict.fromkeys(notes)),
         repeatability=provenance.repeatability(rset.info["training"]),
         settings=provenance.settings(profile, options, defaults),

@@ -130,6 +130,8 @@ function draw(index) {
     xaxis.tickvals = levels.map((_, i) => i);
     xaxis.ticktext = levels.map((level) => plotlyText(level, LONGEST_TICK));
     xaxis.range = [-0.5, levels.length - 0.5];
+    xaxis.autotickangles = [0, -40, -90];
+    xaxis.ticklabeloverflow = "allow"; // or plotly drops long levels without a sign
   } else xaxis.exponentformat = "power";
   const layout = {
     xaxis, yaxis, showlegend: false, hovermode: "closest", hoverdistance: 40,

@@ -1,11 +1,13 @@
 """The sets that the report's ε control reaches, each with its profile."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from decimal import ROUND_CEILING, Context, Decimal
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
+from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import ModelError
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.results import RashomonProfile
@@ -67,28 +69,39 @@ def _distinct_sets(rset: Any) -> list[Any]:
 
 
 def _steps(sets: list[Any], rset: Any, own: RashomonProfile, options: dict[str, Any]) -> list[Step]:
-    # N="auto" takes fewer rows once a member is slow to score, so sets may differ in their rows.
-    available = own.info["rows"][0]["available"]
-    sources: dict[int, RashomonProfile] = {}
+    used, available = (own.info["rows"][0][count] for count in ("used", "available"))
+
+    def n_rows(other: Any) -> int:
+        """N="auto" takes fewer rows once a member is slow to score."""
+        return min(other._selection.sample_size(options.get("N", "auto")) or available, available)
+
     steps = []
-    for other in reversed(sets):
-        n_rows = min(other._selection.sample_size(options.get("N", "auto")) or available, available)
-        if other is rset:
-            sources[n_rows] = own
-        elif n_rows not in sources:
-            sources[n_rows] = other.model_profile(**options)
-        steps.append(Step(other, _leading(sources[n_rows], other), sources[n_rows]))
-    return steps[::-1]
+    for count, group in groupby(sets, n_rows):
+        *smaller, largest = group
+        if count == used:
+            source = _extended(own, largest, options | {"N": used})
+        else:
+            source = largest.model_profile(**options)
+        for other in (*smaller, largest):
+            profile = own if other is rset else _of_values(source, other, source._member_values())
+            steps.append(Step(other, profile, source))
+    return steps
 
 
-def _leading(source: RashomonProfile, rset: Any) -> RashomonProfile:
-    """The profile of `rset`, whose members are the first of `source`."""
-    size = len(rset)
-    if size == len(source.info["labels"]):
-        return source
-    labels = source.info["labels"][:size]
-    band = Band(**{field.name: source.info["band"][field.name] for field in fields(Band)})
-    keys = source.tables["estimates"].drop(columns=STATISTICS)
-    info = {"set": rset.info, "labels": labels, "band": band.record(size), "notes": []}
-    tables = combine(keys, source._member_values()[:size], labels, band)
-    return RashomonProfile(tables, source.info | info)
+def _extended(own: RashomonProfile, rset: Any, options: dict[str, Any]) -> RashomonProfile:
+    """The profile of a set that may be larger, scoring only the members that `own` lacks."""
+    rest, pool = slice(len(own.info["labels"]), len(rset)), rset._selection.pool
+    if rest.start == rest.stop:
+        return own
+    pool = replace(pool, entries=pool.entries[rest], scores=pool.scores[rest])
+    others = rset._of(replace(rset._selection, pool=pool, epsilon=np.inf)).model_profile(**options)
+    return _of_values(own, rset, np.vstack([own._member_values(), others._member_values()]))
+
+
+def _of_values(like: RashomonProfile, rset: Any, values: Array) -> RashomonProfile:
+    """The profile of `rset`, whose members' curves are the first rows of `values`."""
+    labels = list(rset.leaderboard["label"][: len(rset)])
+    band = Band(**{field.name: like.info["band"][field.name] for field in fields(Band)})
+    keys = like.tables["estimates"].drop(columns=STATISTICS)
+    info = {"set": rset.info, "labels": labels, "band": band.record(len(rset)), "notes": []}
+    return RashomonProfile(combine(keys, values[: len(rset)], labels, band), like.info | info)
