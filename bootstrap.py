@@ -118,11 +118,14 @@ def test(arguments: list[str]) -> None:
     os.environ["RPY2_CFFI_MODE"] = "ABI"  # the mode that needs no C compiler
     install("--editable", ".[dev,r]")
     put_first_on_path(SCRIPTS)
-    for check in (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"]):
+    checks = [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"]]
+    failed = []
+    for check in [*checks, ["pytest", *arguments]]:
         say(" ".join(check))
-        run(PYTHON, "-m", *check)
-    say("pytest")
-    run(PYTHON, "-m", "pytest", *arguments)
+        if subprocess.run([PYTHON, "-m", *check], cwd=ROOT).returncode:
+            failed.append(" ".join(check))
+    if failed:
+        sys.exit(f"Failed: {'; '.join(failed)}")
 
 
 def main(arguments: list[str]) -> None:

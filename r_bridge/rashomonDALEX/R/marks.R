@@ -1,0 +1,93 @@
+# The marks in a panel of curves. Each function gives `layers`, and the `pens`
+# that they add to the legend.
+
+# Lines along numbers and dates, and points at levels.
+value_marks <- function(table, column, pens, width, size = 2.5 * width) {
+  table$estimate <- table[[column]]
+  table$curve <- table[["curve"]] %||% table$key
+  line <- ggplot2::aes(colour = .data$key, linetype = .data$key, group = .data$curve)
+  point <- ggplot2::aes(colour = .data$key, shape = .data$key)
+  list(pens = pens, layers = list(
+    if (!all(table$is_point)) ggplot2::geom_line(line, table[!table$is_point, ], linewidth = width),
+    if (any(table$is_point)) ggplot2::geom_point(point, table[table$is_point, ], size = size)
+  ))
+}
+
+band_marks <- function(table, main) {
+  table <- table[!is.na(table$band) & !is.na(table$conf_low), ]
+  if (!nrow(table)) return(NULL)
+  table$fill <- paste(table$key, table$band)
+  found <- table[!duplicated(table$fill), ]
+  is_alone <- nrow(main) == 1
+  colours <- main$colour[match(found$key, main$key)]
+  names <- found$band
+  if (length(unique(names)) > 1) {
+    names <- paste0(if (is_alone) found$part else found$key, ": ", names)
+  }
+  bands <- data.frame(
+    key = found$fill, colour = if (is_alone) tint(colours, 0.22) else colours, name = names
+  )
+  alpha <- if (is_alone) 1 else 0.2
+  ribbon <- ggplot2::aes(ymin = .data$conf_low, ymax = .data$conf_high, fill = .data$fill)
+  box <- ribbon
+  box[c("xmin", "xmax")] <- ggplot2::aes(.data$x - .data$slot * 0.3, .data$x + .data$slot * 0.3)
+  list(layers = list(
+    if (!all(table$is_point)) ggplot2::geom_ribbon(ribbon, table[!table$is_point, ], alpha = alpha),
+    if (any(table$is_point)) {
+      ggplot2::geom_rect(
+        box, table[table$is_point, ],
+        alpha = alpha, inherit.aes = FALSE, show.legend = if (all(table$is_point)) NA else FALSE
+      )
+    },
+    band_scale(bands)
+  ))
+}
+
+best_marks <- function(table, main, look) {
+  table <- table[!is.na(table$best_name), ]
+  if (!nrow(table)) return(NULL)
+  is_alone <- nrow(main) == 1
+  colours <- if (is_alone) look$accent else main$colour[match(table$key, main$key)]
+  table$key <- if (is_alone) table$best_name else paste0(table$key, ": ", table$best_name)
+  value_marks(table, "best", pen(table$key, colours, if (is_alone) "42" else "12", 5), 0.4, 1.4)
+}
+
+truth_marks <- function(table, look) {
+  if (all(is.na(table[["truth"]]))) return(NULL)
+  table <- table[!is.na(table$truth), ]
+  table$curve <- table$key
+  table$key <- "True curve"
+  value_marks(table, "truth", pen("True curve", look$ink, "12", 4), 0.55)
+}
+
+thin_marks <- function(table, each, keys, colours) {
+  if (is.null(table)) return(NULL)
+  table$curve <- paste(table$key, table[[each]])
+  table$key <- keys
+  value_marks(table, "estimate", pen(keys, colours, "solid", 16), 0.2, 0.6)
+}
+
+member_marks <- function(models, look) {
+  families <- pens(unique(models$family), look)
+  own <- families[match(models$family, families$key), ]
+  marks <- thin_marks(models, "model", own$key, own$colour)
+  marks$pens <- families
+  marks
+}
+
+observed_marks <- function(table, main) {
+  if (is.null(table)) return(NULL)
+  ring <- pen("Observed value", "#000000", "blank", 1)
+  table$key <- ring$key
+  table$is_point <- TRUE
+  value_marks(table, "estimate", ring, 0, 2.6)
+}
+
+rug_marks <- function(table, look) {
+  if (!NROW(table)) return(NULL)
+  list(layers = ggplot2::geom_rug(
+    ggplot2::aes(.data$x), table,
+    inherit.aes = FALSE, colour = tint(look$ink, 0.55), linewidth = 0.12,
+    length = ggplot2::unit(2.5, "pt")
+  ))
+}

@@ -1,0 +1,160 @@
+# Profiles and single rows' curves: a panel for each variable.
+
+autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NULL, ylabel = NULL,
+                                      letters = FALSE, scales = "shared", center = FALSE,
+                                      members = FALSE, truth = NULL, geom = "aggregates",
+                                      names = NULL, best = NULL, rug = TRUE, ncol = NULL,
+                                      theme = "paper", font_size = 8) {
+  results <- overlaid(object, list(...))
+  if (center) results <- lapply(results, call_python, "centered")
+  if (!is.null(truth)) results <- lapply(results, with_truth, truth)
+  with_ice <- one_of(geom, c("aggregates", "ice", "profiles"), "geom") != "aggregates"
+  if (with_ice && !all(vapply(results, function(x) "ice" %in% names(x$tables), NA))) {
+    fail("geom = \"ice\" needs a set's own model_profile(type = \"partial\").")
+  }
+  response <- unique(vapply(results, function(x) x$info$response, ""))
+  if (length(response) > 1 && is.null(ylabel)) {
+    fail("The profiles show different things: ", toString(response), ". Name the axis with ylabel.")
+  }
+  curves <- curve_tables(results, profile_names(results, names), variables, is_apart = members)
+  look <- look_of(theme)
+  series <- unique(curves$estimates$key)
+  main <- if (members) pen(series, look$ink, "solid", 16) else pens(series, look)
+  marks <- list(
+    if (with_ice) thin_marks(curves$ice, "row", "Single rows (a sample)", tint(look$ink, 0.25)),
+    band_marks(curves$estimates, main),
+    if (members) member_marks(curves$models, look),
+    value_marks(curves$estimates, "estimate", main, 0.6),
+    if (best %||% (length(series) == 1)) best_marks(curves$estimates, main, look),
+    truth_marks(curves$estimates, look),
+    observed_marks(curves$observed, main),
+    if (rug) rug_marks(curves$rug, look)
+  )
+  figure <- ggplot2::ggplot(curves$estimates, ggplot2::aes(.data$x, .data$estimate)) +
+    lapply(marks, `[[`, "layers") +
+    pen_scales(do.call(rbind, c(list(main), lapply(marks, `[[`, "pens")))) +
+    ggplot2::labs(x = NULL, y = wrapped(ylabel %||% response, 40)) +
+    theme_rashomon(theme, font_size)
+  in_panels(figure, curves, labels, letters, scales, ncol)
+}
+
+autoplot.rashomon_ice <- autoplot.rashomon_profile
+
+overlaid <- function(first, others) {
+  is_alike <- vapply(others, inherits, NA, class(first)[1])
+  if (!all(is_alike)) {
+    name <- rlang::names2(others)[!is_alike][1]
+    fail(if (nzchar(name)) paste0("Unknown option ", name, ".") else "Overlay results of one kind.")
+  }
+  c(list(first), unname(others))
+}
+
+with_truth <- function(profile, truth) {
+  profile$tables$estimates$truth <- call_python(profile, "truth_on_grid", list(as_truth(truth)))
+  profile
+}
+
+# The user's names, or else the first thing that tells all the profiles apart.
+profile_names <- function(results, given) {
+  if (!is.null(given) && (length(given) != length(results) || anyDuplicated(given))) {
+    fail("names must hold ", length(results), " different names, one for each profile.")
+  }
+  if (!is.null(given) || length(results) == 1) return(given %||% "")
+  features <- list(
+    main_name,
+    function(x) capital(profile_type(x)),
+    function(x) if (length(x$info$rows)) paste(capital(x$info$rows[[1]]$source), "rows") else "",
+    function(x) if (is.null(x$info$set)) "" else paste("\u03b5 =", x$info$set$epsilon %||% "\u221e")
+  )
+  for (feature in features) {
+    found <- vapply(results, feature, "")
+    if (all(nzchar(found)) && !anyDuplicated(found)) return(found)
+  }
+  paste("Profile", seq_along(results))
+}
+
+profile_type <- function(x) {
+  switch(x$info$type %||% "partial",
+    accumulated = "accumulated local effects",
+    conditional = "conditional dependence",
+    "partial dependence"
+  )
+}
+
+# Each table of all the results, with `key` (its legend entry), `part` (its row
+# of panels) and `x` (its place on the axis, for levels too).
+curve_tables <- function(results, titles, variables, is_apart) {
+  stacked <- function(name) {
+    parts <- Map(keyed_table, results, titles, MoreArgs = list(name, length(results), is_apart))
+    parts <- Filter(NROW, parts)
+    columns <- unique(unlist(lapply(parts, names)))
+    do.call(rbind, lapply(parts, function(part) replace(part, setdiff(columns, names(part)), NA)))
+  }
+  tables <- lapply(stats::setNames(nm = c("estimates", "models", "ice", "observed", "rug")), stacked)
+  tables <- lapply(tables, only_variables, variables, levels(tables$estimates$variable))
+  facts <- do.call(c, lapply(results, function(x) x$info$variables))
+  kinds <- split(vapply(facts, `[[`, "", "kind"), names(facts))
+  if (length(mixed <- Filter(function(kind) length(unique(kind)) > 1, kinds))) {
+    fail("'", names(mixed)[1], "' is of another kind in each profile, so they cannot share an axis.")
+  }
+  axes <- axes_of(tables$estimates, facts)
+  c(lapply(tables, placed, axes, tables$estimates), list(axes = axes))
+}
+
+keyed_table <- function(x, name, table_name, n_results, is_apart) {
+  table <- x$tables[[table_name]]
+  if (!NROW(table) || table_name == "rug") return(table)
+  keys <- intersect(c("class", "group", "row"), names(x$tables$estimates))
+  in_title <- if (length(keys) > 1 || n_results > 1) intersect("class", keys)
+  part <- part_names(x, table, in_title)
+  key <- joined(name, part_names(x, table, setdiff(keys, in_title)))
+  if (is_apart) {
+    part <- joined(part, key)
+    key[] <- ""
+  }
+  usual <- main_name(x)
+  if (profile_type(x) != "partial dependence") usual <- sprintf("%s (%s)", usual, profile_type(x))
+  table$part <- part
+  table$key <- ifelse(nzchar(key), key, usual)
+  table$band <- x$info$band$name %||% NA_character_
+  table$best_name <- if (length(x$info$labels) > 1 || is_corrected(x)) best_name(x) else NA
+  if (table_name == "models") {
+    table$family <- unname(unlist(x$info$families)[as.character(table$model)])
+  }
+  table
+}
+
+placed <- function(table, axes, main) {
+  if (is.null(table) || !"key" %in% names(table)) return(table)
+  table$part <- factor(table$part, unique(main$part))
+  table$x <- positions(table, axes)
+  table$is_point <- !is.na(table$level)
+  # Series stand side by side at a level. A grid of one value has no line either.
+  series <- unique(main$key)
+  table$slot <- 0.7 / length(series)
+  shift <- (match(table$key, series) - (length(series) + 1) / 2) * table$slot
+  table$x <- table$x + table$is_point * shift
+  sizes <- tapply(main$x, main$variable, function(x) length(unique(x)))
+  table$is_point <- table$is_point | sizes[as.character(table$variable)] %in% 1
+  table[!is.na(table$x) & table$variable %in% names(axes), ]
+}
+
+in_panels <- function(figure, curves, labels, letters, scales, ncol) {
+  parts <- levels(curves$estimates$part)
+  n_panels <- nrow(unique(curves$estimates[c("part", "variable")]))
+  n_across <- if (length(parts) > 1 && length(curves$axes) > 1) length(curves$axes) else n_panels
+  ncol <- ncol %||% default_ncol(n_across, curves$axes)
+  title <- function(values) joined(labelled(values$variable, labels), as.character(values$part))
+  is_shared <- one_of(scales, c("shared", "free"), "scales") == "shared"
+  below <- rep_len(vapply(curves$axes, level_height, 0, ncol), n_panels)
+  # Upright level names would push the titles of a whole row far below their axes.
+  side <- if (any(below > 6)) "top" else "bottom"
+  facets <- facet_axes(
+    c("part", "variable"), curves$axes,
+    ncol = ncol, scales = if (is_shared) "free_x" else "free", strip.position = side,
+    labeller = panel_titles(title, letters, ncol), axes = "all", axis.labels = "all_x"
+  )
+  below <- tapply(below, (seq_len(n_panels) - 1) %/% ncol, max)
+  legend <- 14 + 2 * length(unique(curves$estimates$key))
+  with_height(figure + facets, sum(below + if (ncol == 1) 58 else 46) + legend)
+}

@@ -1,0 +1,133 @@
+# Results with one line for each item: the mean, the members' range and the best model.
+
+MOST_LISTED_ROWS <- 40
+
+autoplot.rashomon_importance <- function(object, variables = NULL, labels = NULL, ylabel = NULL,
+                                         ...) {
+  table <- object$tables$estimates
+  table$part <- part_names(object, table, c("data", "class"))
+  full <- table[table$variable == "_full_model_", ]
+  table <- only_variables(table[!table$variable %in% c("_full_model_", "_baseline_"), ], variables)
+  table$item <- labelled(table$variable, labels)
+  reference <- if (nrow(full)) full[c("part", "estimate")] else data.frame(estimate = 0)
+  reference$key <- if (identical(object$info$type, "variable_importance")) "Nothing shuffled"
+  interval_plot(object, table, ylabel %||% object$info$measure, reference, ...)
+}
+
+autoplot.rashomon_contributions <- function(object, variables = NULL, labels = NULL,
+                                            ylabel = NULL, ...) {
+  table <- object$tables$estimates
+  table$part <- part_names(object, table, c("row", "class"))
+  table <- only_variables(table[order(in_order(table$part), -abs(table$estimate)), ], variables)
+  table$item <- paste(labelled(table$variable, labels), "=", table$value)
+  axis <- ylabel %||% paste("SHAP value:", object$info$response)
+  interval_plot(object, table, axis, data.frame(estimate = 0), ...)
+}
+
+autoplot.rashomon_prediction <- function(object, ylabel = NULL, ...) {
+  table <- object$tables$estimates
+  if (length(unique(table$row)) <= MOST_LISTED_ROWS) {
+    table$part <- part_names(object, table, "class")
+    table$item <- paste("Row", table$row)
+    return(interval_plot(object, table, ylabel %||% object$info$response, NULL, ...))
+  }
+  name <- "Rows, in order of their prediction"
+  place <- function(values) rank(values, ties.method = "first")
+  table$x <- stats::ave(table$estimate, part_names(object, table, "class"), FUN = place)
+  table[c("variable", "level", "row")] <- list(factor(name), NA, NULL)
+  object$tables <- list(estimates = table)
+  object$info$variables <- stats::setNames(list(list(kind = "numeric")), name)
+  autoplot.rashomon_profile(object, ylabel = ylabel, best = FALSE, ...)
+}
+
+interval_plot <- function(x, table, axis, reference, letters = FALSE, scales = "shared",
+                          ncol = NULL, theme = "paper", font_size = 8) {
+  look <- look_of(theme)
+  table$part <- in_order(table$part)
+  # A line of its own for each row of the table, so that every panel keeps its order.
+  table$line <- factor(seq_len(nrow(table)), rev(seq_len(nrow(table))))
+  items <- stats::setNames(wrapped(table$item, 36), table$line)
+  main <- pens(main_name(x), look)
+  best <- if (length(x$info$labels) > 1) pen(best_name(x), look$accent, "blank", 5)
+  main$linetype <- "blank"
+  rule <- if (!is.null(reference$key)) pen(reference$key[1], look$ink, "22", NA)
+  dot <- function(column, key) {
+    ggplot2::geom_point(ggplot2::aes(.data[[column]], colour = !!key, shape = !!key), size = 1.5)
+  }
+  ncol <- ncol %||% min(2, nlevels(table$part))
+  figure <- ggplot2::ggplot(table, ggplot2::aes(.data$estimate, .data$line)) +
+    range_boxes(x$info$band$name, main$colour) +
+    reference_line(reference, levels(table$part), look) +
+    dot("estimate", main$key) +
+    (if (!is.null(best)) dot("best", best$key)) +
+    pen_scales(rbind(main, best, rule))[if (is.null(rule)) -2 else TRUE] +
+    ggplot2::scale_y_discrete(labels = items) +
+    part_facets(table$part, letters, scales, ncol) +
+    ggplot2::labs(x = axis, y = NULL) +
+    theme_rashomon(theme, font_size)
+  text_lines <- max(lengths(strsplit(items, "\n")))
+  panel <- 10 + max(table(table$part)) * (2 + 3 * text_lines)
+  with_height(figure, 20 + panel * ceiling(nlevels(table$part) / ncol))
+}
+
+range_boxes <- function(name, colour) {
+  if (is.null(name)) return(NULL)
+  box <- ggplot2::aes(
+    (.data$conf_low + .data$conf_high) / 2,
+    width = .data$conf_high - .data$conf_low, fill = "band"
+  )
+  list(
+    ggplot2::geom_tile(box, height = 0.55),
+    band_scale(data.frame(key = "band", colour = tint(colour, 0.25), name))
+  )
+}
+
+reference_line <- function(reference, parts, look) {
+  if (is.null(reference)) return(NULL)
+  if (!is.null(reference$part)) reference$part <- factor(reference$part, parts)
+  at <- ggplot2::aes(xintercept = .data$estimate)
+  if (is.null(reference$key)) {
+    return(ggplot2::geom_vline(at, reference, colour = tint(look$ink, 0.5), linewidth = 0.25))
+  }
+  at[c("colour", "linetype")] <- ggplot2::aes(.data$key, .data$key)
+  ggplot2::geom_vline(at, reference, linewidth = 0.3, key_glyph = "path")
+}
+
+part_facets <- function(parts, letters, scales, ncol) {
+  is_shared <- one_of(scales, c("shared", "free"), "scales") == "shared"
+  if (identical(levels(parts), "")) return(NULL)
+  ggplot2::facet_wrap(
+    "part",
+    ncol = ncol, scales = if (is_shared) "free_y" else "free", axes = "all",
+    labeller = panel_titles(function(values) as.character(values$part), letters, ncol)
+  )
+}
+
+autoplot.rashomon_performance <- function(object, metrics = NULL, letters = FALSE, ncol = NULL,
+                                          theme = "paper", font_size = 8, ...) {
+  rlang::check_dots_empty()
+  table <- object$tables$models
+  titles <- unlist(object$info$metrics)
+  metrics <- vapply(metrics %||% utils::head(names(titles), 4), one_of, "", names(titles), "metric")
+  table <- table[table$metric %in% metrics, ]
+  table$metric <- factor(table$metric, metrics)
+  table$model <- factor(table$model, rev(unique(table$model)))
+  look <- look_of(theme)
+  keys <- pen(c("In the set", "Outside the set"), c(look$palette[1], "grey45"), "blank", c(16, 1))
+  table$key <- keys$key[2 - table$in_set]
+  ncol <- ncol %||% min(4, length(metrics))
+  title <- function(values) capital(titles[as.character(values$metric)])
+  figure <- ggplot2::ggplot(table, ggplot2::aes(.data$estimate, .data$model)) +
+    ggplot2::geom_point(ggplot2::aes(colour = .data$key, shape = .data$key), size = 1.5) +
+    pen_scales(keys[keys$key %in% table$key, ])[-2] +
+    ggplot2::scale_x_continuous(n.breaks = 4, guide = ggplot2::guide_axis(check.overlap = TRUE)) +
+    ggplot2::scale_y_discrete(labels = function(models) wrapped(models, 36)) +
+    ggplot2::facet_wrap(
+      "metric",
+      ncol = ncol, scales = "free_x", strip.position = "bottom", axes = "all",
+      axis.labels = "all_x", labeller = panel_titles(title, letters, ncol)
+    ) +
+    ggplot2::labs(x = NULL, y = NULL) +
+    theme_rashomon(theme, font_size)
+  with_height(figure, 12 + (14 + 4.5 * nlevels(table$model)) * ceiling(length(metrics) / ncol))
+}

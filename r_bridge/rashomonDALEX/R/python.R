@@ -1,0 +1,82 @@
+# The Python side, when R is the host. It is on no package index, so it is never
+# asked for by name alone: it comes from where this package came from.
+
+read_python_source <- function(root) {
+  project <- file.path(root, "pyproject.toml")
+  if (!file.exists(project) || !'name = "rashomon-dalex"' %in% readLines(project)) return(NULL)
+  core <- list.files(file.path(root, "rashomon_dalex"), recursive = TRUE)
+  files <- c(
+    "pyproject.toml", "README.md", "LICENSE",
+    file.path("rashomon_dalex", core[!grepl("__pycache__", core, fixed = TRUE)]),
+    file.path("r_bridge", list.files(file.path(root, "r_bridge"), "[.]py$"))
+  )
+  read <- function(path) readBin(path, "raw", file.size(path))
+  structure(lapply(file.path(root, files), read), names = files)
+}
+
+# Evaluated during installation, when the working directory is the package's own.
+bundled_source <- read_python_source(file.path("..", ".."))
+
+unpack_source <- function(files) {
+  cache <- tools::R_user_dir("rashomonDALEX", "cache")
+  folder <- file.path(cache, rlang::hash(files))
+  if (!dir.exists(folder)) {
+    draft <- tempfile("draft", cache)
+    on.exit(unlink(draft, recursive = TRUE))
+    for (name in names(files)) {
+      dir.create(dirname(file.path(draft, name)), recursive = TRUE, showWarnings = FALSE)
+      writeBin(files[[name]], file.path(draft, name))
+    }
+    file.rename(draft, folder)
+  }
+  folder
+}
+
+file_url <- function(path) {
+  path <- sub("^/*", "/", normalizePath(path, winslash = "/"))
+  paste0("file://", gsub("%2F", "/", utils::URLencode(path, reserved = TRUE, repeated = TRUE)))
+}
+
+# remotes and pak install from a copy without the Python code, but record its origin.
+recorded_origin <- function(description) {
+  type <- description$RemoteType %||% "none"
+  url <- description$RemoteUrl %||% sub("^local::", "", description$RemotePkgRef %||% "")
+  if (type == "local") {
+    files <- read_python_source(file.path(url, "..", ".."))
+    return(if (!is.null(files)) file_url(unpack_source(files)))
+  }
+  if (type %in% c("github", "gitlab")) {
+    host <- sub("^api[.]", "", sub("/.*", "", description$RemoteHost))
+    url <- sprintf("https://%s/%s/%s", host, description$RemoteUsername, description$RemoteRepo)
+  } else if (!type %in% c("git", "xgit", "git2r")) {
+    return(NULL)
+  }
+  if (dir.exists(url)) url <- file_url(url)
+  if (!grepl("://", url, fixed = TRUE)) url <- paste0("ssh://", sub(":", "/", url, fixed = TRUE))
+  paste0("git+", url, "@", description$RemoteSha)
+}
+
+python_requirement <- function() {
+  origin <- if (is.null(bundled_source)) {
+    recorded_origin(utils::packageDescription("rashomonDALEX"))
+  } else {
+    file_url(unpack_source(bundled_source))
+  }
+  if (!is.null(origin)) paste("rashomon-dalex @", origin)
+}
+
+reticulate_transport <- function() {
+  if (!nzchar(Sys.getenv("RETICULATE_PYTHON")) && !is.null(needed <- python_requirement())) {
+    reticulate::py_require(needed, python_version = ">=3.11")
+  }
+  server <- tryCatch(reticulate::import("r_bridge.server"), error = function(error) {
+    fail(
+      "Python could not load rashomon_dalex: ", conditionMessage(error), "\n",
+      "Install it in the Python that reticulate uses, with pip install \"",
+      python_requirement() %||% "PATH/TO/THE/CLONE", "\", or restart R with ",
+      "RETICULATE_PYTHON set to a Python that has it.",
+      type = "ImportError"
+    )
+  })
+  server$serve
+}

@@ -1,0 +1,69 @@
+# Results are plain lists, so nothing here needs Python.
+
+as.data.frame.rashomon_result <- function(x, row.names = NULL, optional = FALSE, ...,
+                                          table = "estimates") {
+  # as.data.frame(x, "models") reads like Python's to_frame("models").
+  if (rlang::is_string(row.names)) table <- row.names
+  x$tables[[one_of(table, names(x$tables), "table")]]
+}
+
+tidy.rashomon_result <- function(x, table = "estimates", ...) {
+  frame <- as.data.frame(x, table = table)
+  names(frame) <- sub("^conf_", "conf.", names(frame))
+  frame
+}
+
+summary.rashomon_result <- function(object, ...) object$summary
+summary.rashomon_set <- summary.rashomon_result
+
+print.rashomon_result <- function(x, ...) {
+  print(x$summary, ...)
+  invisible(x)
+}
+print.rashomon_set <- print.rashomon_result
+
+print.rashomon_summary <- function(x, digits = 4, rows = 60, ...) {
+  if (length(attr(x, "header"))) writeLines(c(strwrap(attr(x, "header"), exdent = 2), ""))
+  print(utils::head(as.data.frame(x), rows), digits = digits, row.names = FALSE, ...)
+  if (nrow(x) > rows) writeLines(sprintf("... and %d more rows", nrow(x) - rows))
+  if (length(attr(x, "notes"))) {
+    writeLines(c("", strwrap(paste("Note:", attr(x, "notes")), exdent = 2)))
+  }
+  invisible(x)
+}
+
+as.data.frame.rashomon_summary <- function(x, row.names = NULL, optional = FALSE, ...) {
+  structure(x, class = "data.frame", header = NULL, notes = NULL)
+}
+
+rashomon_caption <- function(x) checked(x, "rashomon_result")$caption
+
+is_corrected <- function(x) identical(x$info$estimator, "corrected")
+
+main_name <- function(x) {
+  labels <- x$info$labels
+  if (is_corrected(x)) return("Corrected profile")
+  if (length(labels) == 1) return(sprintf("One model (%s)", labels))
+  if (inherits(x, "rashomon_profile")) return("Rashomon profile")
+  sprintf("Mean of %d models", length(labels))
+}
+
+one_of <- function(value, choices, what) {
+  if (rlang::is_string(value) && value %in% choices) return(value)
+  fail("Unknown ", what, " ", deparse(value)[1], ". Choose from ", toString(dQuote(choices, FALSE)), ".")
+}
+
+# The rows of the named variables, in that order.
+only_variables <- function(table, variables, known = levels(table$variable)) {
+  if (is.null(variables) || is.null(table)) return(table)
+  variables <- vapply(unique(as_utf8(variables)), one_of, "", known, "variable")
+  table <- table[table$variable %in% variables, ]
+  table$variable <- factor(table$variable, variables)
+  table[order(table$variable), ]
+}
+
+plot.rashomon_result <- function(x, ...) autoplot(x, ...)
+
+plot.rashomon_set <- function(x, ...) autoplot(model_performance(x), ...)
+
+autoplot.rashomon_set <- function(object, ...) plot(object, ...)

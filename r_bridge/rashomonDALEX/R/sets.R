@@ -1,0 +1,94 @@
+# Making, keeping and describing Rashomon sets.
+
+rashomon_automl <- function(data, y, ...) {
+  if (inherits(data, "formula")) return(rashomon_automl(y, data, ...))
+  options <- with_losses(list(...))
+  table <- labelled_table(data, y, keep = c(options[["split_by"]], options[["weights"]]))
+  call_python(NULL, "automl", c(unname(table), options))
+}
+
+rashomon_set <- function(models, data = NULL, y = NULL, ...) {
+  if (inherits(models, "explainer")) models <- list(models)
+  if (!is.list(models) || !all(vapply(models, inherits, NA, "explainer"))) {
+    fail("models must be a list of DALEX explainers. Wrap each model in DALEX::explain().")
+  }
+  options <- with_losses(list(...))
+  table <- if (is.null(data)) list(y = y) else labelled_table(data, y, options[["weights"]])
+  target <- if (rlang::is_string(table$y)) table$y else target_name(models)
+  if (is.null(table$y) && target %in% names(table$data)) table$y <- target
+  labels <- rlang::names2(models)
+  lent <- lapply(seq_along(models), function(i) lend_explainer(models[[i]], labels[i], target))
+  call_python(NULL, "RashomonSet", c(list(lent), table, options))
+}
+
+# `keep` names columns that are no predictors but must stay.
+labelled_table <- function(data, y, keep) {
+  if (is.matrix(data)) data <- as.data.frame(data)
+  if (!is.data.frame(data)) fail("data must be a data frame, not of class ", class(data)[1], ".")
+  if (!inherits(y, "formula")) return(list(data = data, y = y))
+  if (length(y) != 3 || !is.name(y[[2]])) {
+    fail("The formula needs one column on its left, as in price ~ . Transform the column first.")
+  }
+  terms <- stats::terms(y, data = data)
+  parts <- as.list(attr(terms, "variables"))[-1]
+  predictors <- lapply(attr(terms, "term.labels"), str2lang)
+  if (!all(vapply(c(parts, predictors), is.name, NA))) {
+    fail(
+      "The formula may only name columns, joined by + and -. ",
+      "The models find interactions themselves; add other terms as columns."
+    )
+  }
+  name <- function(symbols) as_utf8(vapply(symbols, as.character, ""))
+  known <- as_utf8(names(data))
+  if (length(absent <- setdiff(name(parts), known))) {
+    fail("The formula names '", absent[1], "', which is not a column of data.")
+  }
+  used <- known %in% c(name(c(y[[2]], predictors)), as_utf8(keep))
+  columns <- structure(as.list(data)[used], class = "data.frame", row.names = seq_len(nrow(data)))
+  list(data = columns, y = name(list(y[[2]])))
+}
+
+# Loss functions take (observed, predicted), as DALEX's do.
+with_losses <- function(options) {
+  for (name in intersect(names(options), c("metric", "loss_function"))) {
+    if (is.function(options[[name]])) options[[name]] <- as_loss(options[[name]])
+  }
+  options
+}
+
+as_loss <- function(f) {
+  # With several classes, Python counts the columns of `predicted` from 0.
+  loss <- function(observed, predicted, ...) f(observed + is.matrix(predicted), predicted, ...)
+  structure(
+    loss,
+    loss_name = attr(f, "loss_name"), takes_weights = "sample_weight" %in% names(formals(f))
+  )
+}
+
+with_epsilon <- function(rset, epsilon, epsilon_type = NULL) {
+  call_python(checked(rset), "with_epsilon", list(epsilon, epsilon_type))
+}
+
+rashomon_leaderboard <- function(rset) checked(rset)$leaderboard
+
+rashomon_rows <- function(rset, ...) call_python(checked(rset), "rows", list(...))
+
+rashomon_report <- function(rset, path, ...) {
+  invisible(call_python(checked(rset), "report", list(path.expand(path), ...)))
+}
+
+rashomon_save <- function(x, path, overwrite = FALSE) {
+  x <- checked(x, c("rashomon_set", "rashomon_result"))
+  invisible(call_python(x, "save", list(path.expand(path), overwrite = overwrite)))
+}
+
+rashomon_load <- function(path) call_python(NULL, "load", list(path.expand(path)))
+
+checked <- function(x, classes = "rashomon_set") {
+  if (inherits(x, classes)) return(x)
+  fail("Expected a ", paste(classes, collapse = " or "), ", not a ", class(x)[1], ".")
+}
+
+as.data.frame.rashomon_set <- function(x, row.names = NULL, optional = FALSE, ...) x$leaderboard
+
+tidy.rashomon_set <- function(x, ...) x$leaderboard

@@ -1,0 +1,136 @@
+# Colours, line styles, text and files, as in the Python figures.
+
+looks <- list(
+  # Okabe and Ito's palette, with a darker yellow.
+  paper = list(
+    ink = "#000000", accent = "#d55e00",
+    palette = c("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#6b4c9a", "#8c7a00"),
+    ramp = c("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
+  ),
+  grey = list(
+    ink = "#000000", accent = "#555555",
+    palette = c("#000000", "#666666", "#333333", "#8c8c8c", "#4d4d4d"),
+    ramp = c("#eeeeee", "#000000")
+  ),
+  drwhy = list(
+    ink = "#371ea3", accent = "#f05a71",
+    palette = c("#4378bf", "#46bac2", "#ae2c87", "#ffa58c", "#8bdcbe", "#371ea3", "#c9a227"),
+    ramp = c("#c7f5bf", "#8bdcbe", "#46bac2", "#4378bf", "#371ea3")
+  )
+)
+
+look_of <- function(theme) looks[[one_of(theme, names(looks), "theme")]]
+
+theme_rashomon <- function(theme = "paper", font_size = 8) {
+  text <- ggplot2::element_text(colour = look_of(theme)$ink, size = font_size)
+  base <- if (theme == "drwhy") ggplot2::theme_minimal else ggplot2::theme_classic
+  base(font_size, base_line_size = 0.28) + ggplot2::theme(
+    axis.text = text, axis.title = text, strip.text = text, legend.text = text,
+    legend.title = text, strip.background = ggplot2::element_blank(), strip.placement = "outside",
+    strip.clip = "off", panel.grid.minor = ggplot2::element_blank(),
+    panel.spacing.x = ggplot2::unit(1.6 * font_size, "pt"),
+    panel.spacing.y = ggplot2::unit(font_size, "pt"),
+    legend.position = "bottom", legend.box = "vertical", legend.location = "plot",
+    legend.spacing.y = ggplot2::unit(2, "pt"), legend.margin = ggplot2::margin(),
+    legend.key.height = ggplot2::unit(1.2 * font_size, "pt"),
+    legend.key.width = ggplot2::unit(2.6 * font_size, "pt"),
+    plot.margin = ggplot2::margin(4, 1.5 * font_size, 4, 4),
+    plot.background = ggplot2::element_rect(fill = "white", colour = NA)
+  )
+}
+
+pen <- function(key, colour, linetype, shape) data.frame(key, colour, linetype, shape)
+
+# Colour, dash and marker all change, so that curves differ in print without colour.
+pens <- function(keys, look) {
+  cycle <- function(values) rep_len(values, length(keys))
+  dashes <- c("solid", "42", "6212", "22", "82", "311111")
+  pen(keys, cycle(look$palette), cycle(dashes), cycle(c(16, 15, 17, 3, 8)))
+}
+
+pen_scales <- function(pens) {
+  pens <- pens[!duplicated(pens$key), ]
+  guide <- ggplot2::guide_legend(order = 1, ncol = legend_columns(pens$key), byrow = TRUE)
+  lapply(c("colour", "linetype", "shape"), function(aesthetic) {
+    ggplot2::scale_discrete_manual(
+      aesthetic,
+      name = NULL, values = stats::setNames(pens[[aesthetic]], pens$key), limits = pens$key,
+      labels = wrapped(pens$key, 55), guide = guide
+    )
+  })
+}
+
+legend_columns <- function(keys) {
+  max(1, min(length(keys), 140 %/% (min(55, max(nchar(keys))) + 8)))
+}
+
+# `bands` has `key`, `colour` and `name`. Bands of one name share a legend entry.
+band_scale <- function(bands) {
+  named <- bands[!duplicated(bands$name), ]
+  is_shared <- nrow(named) < nrow(bands)
+  ggplot2::scale_fill_manual(
+    name = NULL, values = stats::setNames(bands$colour, bands$key), breaks = named$key,
+    labels = wrapped(capital(named$name), 62),
+    guide = ggplot2::guide_legend(
+      order = 2, ncol = 1, override.aes = if (is_shared) list(fill = "grey30") else list()
+    )
+  )
+}
+
+# The colour as it would look at that opacity on white. EPS has no transparency.
+tint <- function(colour, strength) {
+  grDevices::rgb(t(1 - strength * (1 - grDevices::col2rgb(colour) / 255)))
+}
+
+capital <- function(text) paste0(toupper(substr(text, 1, 1)), substring(text, 2))
+
+# Breaks lines after a space or a mark where there is one, and drops no text.
+wrapped <- function(text, width) {
+  pattern <- sprintf("(.{1,%d}$|.{%d,%d}[ _./-]|.{%d})", width, width %/% 3, width - 1, width)
+  gsub(" ?\n$| (?=\n)", "", gsub(pattern, "\\1\n", text, perl = TRUE), perl = TRUE)
+}
+
+labelled <- function(variables, labels) {
+  variables <- as.character(variables)
+  given <- match(variables, as_utf8(names(labels)))
+  ifelse(is.na(given), variables, as.character(unlist(labels))[given])
+}
+
+best_name <- function(x) {
+  is_part <- length(x$info$labels) < (x$info$set$size %||% 0)
+  sprintf("Best %s (%s)", if (is_part) "of these models" else "model", x$info$labels[1])
+}
+
+# The group, class or row of each line of `table`, as in "gender = male".
+part_names <- function(x, table, keys) {
+  prefixes <- c(
+    group = paste(toString(x$info$groups %||% "group"), "="),
+    class = paste(x$info$set$target %||% "class", "="), row = "Row", data = "Rows:"
+  )
+  parts <- lapply(intersect(keys, names(table)), function(key) paste(prefixes[[key]], table[[key]]))
+  Reduce(joined, parts, character(nrow(table)))
+}
+
+joined <- function(a, b) paste0(a, ifelse(nzchar(a) & nzchar(b), ", ", ""), b)
+
+in_order <- function(values) factor(values, unique(values))
+
+# The height in millimetres at which the panels and the legend have room.
+with_height <- function(plot, millimetres) {
+  attr(plot, "rashomon_height") <- millimetres
+  plot
+}
+
+rashomon_ggsave <- function(path, plot, width = "double", height = NULL, dpi = 600) {
+  widths <- c(single = 89, double = 183)
+  if (is.character(width)) width <- widths[[one_of(width, names(widths), "width")]]
+  # Cairo embeds fonts and writes any script.
+  devices <- list(pdf = grDevices::cairo_pdf, eps = grDevices::cairo_ps, svg = grDevices::svg)
+  ggplot2::ggsave(
+    path, plot,
+    device = devices[[tolower(tools::file_ext(path))]], width = width,
+    height = height %||% attr(plot, "rashomon_height") %||% (0.62 * width),
+    units = "mm", dpi = dpi, limitsize = FALSE
+  )
+  invisible(path)
+}

@@ -1,0 +1,69 @@
+# DALEX's verbs are not generic, so these stand in front of them and pass on all
+# that is not a set. DESCRIPTION depends on DALEX, which keeps it behind them on
+# the search path whichever package the user attaches first.
+
+model_profile <- function(explainer, ...) UseMethod("model_profile")
+model_parts <- function(explainer, ...) UseMethod("model_parts")
+model_performance <- function(explainer, ...) UseMethod("model_performance")
+predict_profile <- function(explainer, ...) UseMethod("predict_profile")
+predict_parts <- function(explainer, ...) UseMethod("predict_parts")
+
+model_profile.default <- function(explainer, ...) DALEX::model_profile(explainer, ...)
+model_parts.default <- function(explainer, ...) DALEX::model_parts(explainer, ...)
+model_performance.default <- function(explainer, ...) DALEX::model_performance(explainer, ...)
+predict_profile.default <- function(explainer, ...) DALEX::predict_profile(explainer, ...)
+predict_parts.default <- function(explainer, ...) DALEX::predict_parts(explainer, ...)
+
+model_profile.rashomon_set <- function(explainer, ...) {
+  count_from_one(call_python(explainer, "model_profile", list(...)))
+}
+
+model_parts.rashomon_set <- function(explainer, ...) {
+  count_from_one(call_python(explainer, "model_parts", with_losses(list(...))))
+}
+
+model_performance.rashomon_set <- function(explainer, ...) {
+  call_python(explainer, "model_performance", list(...))
+}
+
+predict_profile.rashomon_set <- function(explainer, new_observation, ...) {
+  on_rows(explainer, "predict_profile", new_observation, list(...))
+}
+
+predict_parts.rashomon_set <- function(explainer, new_observation, ...) {
+  on_rows(explainer, "predict_parts", new_observation, list(...))
+}
+
+predict.rashomon_set <- function(object, newdata = data, ..., data) {
+  on_rows(object, "predict", newdata, list(...))
+}
+
+on_rows <- function(rset, verb, rows, options) {
+  if (is.matrix(rows)) rows <- as.data.frame(rows)
+  result <- call_python(rset, verb, c(list(rows), options))
+  if (is.data.frame(rows)) result else count_from_one(result)
+}
+
+# Rows without names are positions, which Python counts from 0.
+count_from_one <- function(result) {
+  shift <- function(table) {
+    if ("row" %in% names(table)) table$row <- table$row + 1L
+    table
+  }
+  result$tables <- lapply(result$tables, shift)
+  result$summary <- shift(result$summary)
+  result
+}
+
+rashomon_disagreement <- function(profile, ...) {
+  call_python(checked(profile, "rashomon_profile"), "disagreement", list(...))
+}
+
+rashomon_distance <- function(profile, truth) {
+  call_python(checked(profile, "rashomon_profile"), "distance_to", list(as_truth(truth)))
+}
+
+# A named vector gives the truth by level.
+as_truth <- function(truth) {
+  lapply(truth, function(curve) if (is.null(names(curve))) curve else as.list(curve))
+}

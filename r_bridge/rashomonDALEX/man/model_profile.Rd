@@ -1,0 +1,59 @@
+\name{model_profile}
+\alias{model_profile}
+\alias{model_parts}
+\alias{model_performance}
+\alias{predict_profile}
+\alias{predict_parts}
+\alias{predict_profile.rashomon_set}
+\alias{predict_parts.rashomon_set}
+\alias{predict.rashomon_set}
+\title{DALEX's verbs over a Rashomon set}
+\description{
+Given a set, each verb explains all its members on the same rows and grid. Given anything else, it
+calls DALEX's function of that name, such as \code{DALEX::\link[DALEX]{model_profile}}.
+}
+\usage{
+model_profile(explainer, ...)
+
+model_parts(explainer, ...)
+
+model_performance(explainer, ...)
+
+predict_profile(explainer, ...)
+
+predict_parts(explainer, ...)
+
+\method{predict_profile}{rashomon_set}(explainer, new_observation, ...)
+
+\method{predict_parts}{rashomon_set}(explainer, new_observation, ...)
+
+\method{predict}{rashomon_set}(object, newdata = data, ..., data)
+}
+\arguments{
+\item{explainer, object}{A \code{\link{rashomon_set}}.}
+\item{new_observation, newdata, data}{A data frame, or \code{"train"}, \code{"test"} or
+  \code{"all"}. The result's \code{row} holds its row names, or positions from 1.}
+\item{...}{The arguments of the Python method, in its order. \code{NULL} stands for \code{None},
+  and a named list for a dict.}
+}
+\details{
+\describe{
+\item{\code{model_profile}}{The members' curves, their mean and a band. \code{type} is
+  \code{"partial"}, \code{"accumulated"} or \code{"conditional"}. Also \code{variables}
+  (\code{list(c("a", "b"))} gives a surface), \code{N} (\code{NULL} for all rows), \code{data},
+  \code{groups}, \code{grid_points}, \code{variable_splits}, \code{variable_splits_type},
+  \code{trim}, \code{band}, \code{level}, \code{B}, \code{random_state} and \code{verbose}.
+  The default band is a bootstrap band for the mean of the members. It is no confidence interval
+  for the true effect.}
+\item{\code{model_parts}}{Variable importance. \code{type} is \code{"variable_importance"},
+  \code{"difference"}, \code{"ratio"}, \code{"impurity"} or \code{"shap"}. Also
+  \code{loss_function}, \code{variables}, \code{variable_groups}, \code{N}, \code{B} and
+  \code{data}.}
+\item{\code{model_performance}}{Every model's metrics on \code{data}, by default the test rows.}
+\item{\code{predict_profile}}{The curves of single rows. \code{variables}, \code{center} and the
+  grid's options apply.}
+\item{\code{predict_parts}}{SHAP values of single rows, against \code{N} rows of \code{data}.}
+\item{\code{predict}}{The mean and range of the members' predictions.}
+}
+}
+\value{A \code{\link{rashomon_result}}.}

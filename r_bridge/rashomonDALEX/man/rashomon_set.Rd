@@ -1,0 +1,58 @@
+\name{rashomon_set}
+\alias{rashomon_set}
+\alias{rashomon_automl}
+\title{Make a Rashomon set}
+\description{
+A Rashomon set holds the models whose score on held-out rows is within \code{epsilon} of the best.
+\code{rashomon_automl} trains them with H2O AutoML. \code{rashomon_set} takes DALEX explainers.
+}
+\usage{
+rashomon_automl(data, y, ...)
+
+rashomon_set(models, data = NULL, y = NULL, ...)
+}
+\arguments{
+\item{data}{The training rows, as a data frame. For \code{rashomon_set}, by default those of the
+  first explainer. \code{rashomon_automl} also takes the formula first and the data second.}
+\item{y}{The target: a column name, a vector, or a formula that only names columns, such as
+  \code{price ~ . - id}. For \code{rashomon_set}, by default the response of the first model.}
+\item{models}{A list of explainers from \code{\link[DALEX]{explain}}. Its names replace their
+  labels. With more than two classes, each must predict a matrix with a named column per class.}
+\item{...}{Options, under their Python names:
+  \describe{
+  \item{\code{test}}{The rows that rank the models: a data frame with the target, or
+    \code{list(X, y)}. \code{rashomon_automl} holds out a share \code{test_size = 0.2} without it.
+    \code{rashomon_set} needs it, or \code{"own"} if the explainers' own data are held out.}
+  \item{\code{epsilon = 0.05}, \code{epsilon_type = "relative"}}{The tolerance; or
+    \code{"absolute"}.}
+  \item{\code{metric}}{\code{"rmse"}, \code{"mse"}, \code{"mae"}, \code{"r2"}, \code{"auc"},
+    \code{"aucpr"}, \code{"accuracy"}, \code{"logloss"}, or a loss
+    \code{function(observed, predicted)}, for which less is better.}
+  \item{\code{task}, \code{positive_class}}{\code{"regression"} or \code{"classification"}, and
+    the class whose probability is shown, by default the last level.}
+  \item{\code{weights}, \code{split_by}}{The column of observation weights, and for
+    \code{rashomon_automl} a column whose rows stay together in the split and the folds.}
+  \item{\code{max_models = 20}, \code{max_runtime_secs = 360}, \code{random_state},
+    \code{reproducible = FALSE}, \code{verbose = TRUE}}{For \code{rashomon_automl}.
+    \code{reproducible = TRUE} drops deep learning and the time limits, so that
+    \code{random_state} repeats the run. \code{set.seed} has no effect. Other names, such as
+    \code{nfolds}, go to H2O.}
+  }}
+}
+\value{
+A \code{rashomon_set}: a list with \code{leaderboard}, \code{best}, \code{size}, \code{ratio},
+\code{epsilon} and \code{info}. Its models live as long as the session; see
+\code{\link{rashomon_save}}.
+}
+\examples{
+\donttest{
+fits <- list(small = m2.price ~ surface + district, large = m2.price ~ .)
+explainers <- lapply(fits, function(formula) {
+  explain(lm(formula, apartments), apartments, apartments$m2.price, verbose = FALSE)
+})
+rset <- rashomon_set(explainers, test = apartments_test, epsilon = 1)
+plot(model_profile(rset, variables = c("surface", "district")))
+
+rashomon_automl(apartments, m2.price ~ ., max_models = 3, random_state = 1)
+}
+}

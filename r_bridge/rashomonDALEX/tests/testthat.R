@@ -1,0 +1,4 @@
+library(testthat)
+library(rashomonDALEX)
+
+test_check("rashomonDALEX")

@@ -1,0 +1,34 @@
+test_that("Python's errors and warnings are plain conditions", {
+  error <- tryCatch(model_profile(rset, variables = "flor"), error = identity)
+  expect_equal(class(error), c("rashomon_input_error", "rashomon_error", "error", "condition"))
+  expect_match(conditionMessage(error), "^Unknown variable 'flor'. Did you mean 'floor'")
+  expect_error(model_profile(rset, grid_ponts = 3), "grid_ponts", class = "rashomon_error")
+  expect_warning(rashomon_save(rset, tempfile()), "Only H2O models", class = "rashomon_warning")
+})
+
+test_that("an R model's error names the model, and the set stays usable", {
+  picky <- set_of_function(function(rows) {
+    if (any(rows$x < 0)) stop("no negative x")
+    rows$x
+  }, data.frame(x = 1:9))
+  expect_error(
+    predict(picky, data.frame(x = -1)), "model failed to predict: no negative x",
+    class = "rashomon_model_error"
+  )
+  expect_equal(as.data.frame(predict(picky, data.frame(x = 4)))$estimate, 4)
+})
+
+test_that("results survive saveRDS and rashomon_save", {
+  saveRDS(profile, file <- tempfile())
+  expect_identical(readRDS(file), profile)
+  expect_identical(rashomon_load(rashomon_save(profile, tempfile())), profile)
+  expect_named(tidy(profile), c("variable", "x", "level", "estimate", "conf.low", "conf.high", "best"))
+})
+
+test_that("a collected set frees its models, and a copy from saveRDS says so", {
+  saveRDS(set_of_function(function(rows) rows$x, data.frame(x = 1:9)), file <- tempfile())
+  gc()
+  with_epsilon(rset, 1)
+  expect_output(print(readRDS(file)), "1 of 1 models")
+  expect_error(model_profile(readRDS(file)), "rashomon_save")
+})

@@ -1,0 +1,160 @@
+"""The R package under Rscript and under rpy2, with a real H2O server."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import r_bridge
+import rashomon_dalex as rd
+from r_bridge.embedded import SOURCE, call
+
+SCRIPTS = Path(__file__).with_name("r")
+AREA = "größe (m²)"
+
+
+def run(*command, cwd=None, **variables):
+    environment = os.environ | {"RETICULATE_PYTHON": sys.executable} | variables
+    done = subprocess.run(
+        command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", timeout=900
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def libraries(tmp_path_factory):
+    """R_LIBS with the package installed as the README says."""
+    library = tmp_path_factory.mktemp("library")
+    run("R", "CMD", "INSTALL", "--no-test-load", "--no-byte-compile", "-l", library, SOURCE)
+    return os.pathsep.join(filter(None, [str(library), os.environ.get("R_LIBS")]))
+
+
+@pytest.fixture(scope="module")
+def sales():
+    rng, n = np.random.default_rng(0), 300
+    area, size = rng.uniform(20, 90, n).round(1), rng.integers(0, 3, n)
+    return pd.DataFrame(
+        {
+            AREA: np.where(rng.random(n) < 0.1, np.nan, area),
+            "size": pd.Categorical.from_codes(size, ["low", "mid", "high"], ordered=True),
+            "$ town": rng.choice(np.array(["Łódź", "NA", None]), n),
+            "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 90, n), "D"),
+            "note": rng.random(n),
+            "sold": np.where(area / 20 + size + rng.normal(size=n) > 4, "yes", "no"),
+        },
+        index=range(1, n + 1),
+    )
+
+
+@pytest.fixture(scope="module")
+def in_python(sales):
+    """What tests/r/pipeline.R computes."""
+    options = {"max_models": 2, "nfolds": 2, "include_algos": ["GLM", "GBM"], "stopping_rounds": 2}
+    data, rows = sales.drop(columns="note"), sales.loc[[5, 2]]
+    rset = rd.automl(data, "sold", reproducible=True, random_state=1, epsilon=1, **options)
+    assert len(rset) == 2
+    return rset.leaderboard, {
+        "profile": rset.model_profile(grid_points=7),
+        "grouped": rset.model_profile("accumulated", variables=AREA, groups="size"),
+        "parts": rset.model_parts(B=2),
+        "performance": rset.model_performance(),
+        "curves": rset.predict_profile(rows, grid_points=5),
+        "shap": rset.predict_parts(rows, N=10),
+        "prediction": rset.predict(rows),
+        "reloaded": rset.predict(rows),
+    }
+
+
+@pytest.mark.parametrize("host", ["Rscript", "rpy2"])
+def test_one_script_gives_pythons_tables(host, sales, in_python, libraries, tmp_path, capsys):
+    sales.to_csv(tmp_path / "sales.csv", index=False)
+    script, arguments = SCRIPTS / "pipeline.R", [str(tmp_path / "sales.csv"), str(tmp_path)]
+    if host == "Rscript":
+        shown = run("Rscript", script, *arguments, R_LIBS=libraries, LC_ALL="C").stdout
+    else:
+        assert r_bridge.run_script(script, arguments) == 0
+        shown = capsys.readouterr().out
+    assert f"reticulate loaded: {str(host == 'Rscript').upper()}" in shown
+
+    def assert_same(theirs, ours):
+        pd.testing.assert_frame_equal(theirs, pd.DataFrame(ours), rtol=0, atol=1e-12)
+
+    def read(name):
+        return r_bridge.from_r(call("readRDS", str(tmp_path / f"{name}.rds")))
+
+    leaderboard, results = in_python
+    assert_same(read("leaderboard").drop(columns="model_id"), leaderboard.drop(columns="model_id"))
+    for name, expected in results.items():
+        result = read(name)
+        assert result.tables.keys() == expected.tables.keys()
+        for key, table in expected.tables.items():
+            # R counts the sampled rows from 1.
+            assert_same(
+                result.tables[key], table.assign(row=table["row"] + 1) if key == "ice" else table
+            )
+    assert "P(sold = yes)" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert b"/FontFile" in (tmp_path / "profile.pdf").read_bytes()
+
+
+@pytest.mark.parametrize("host", [["Rscript"], [sys.executable, "-m", "rashomon_dalex", "r"]])
+def test_progress_shows_and_an_interrupt_leaves_the_session_usable(host, libraries):
+    done = run(*host, SCRIPTS / "interrupt.R", R_LIBS=libraries)
+    assert done.stdout.split(" \n") == [
+        "in R: interrupted",
+        "in Python: interrupted",
+        "then: 21",
+        "",
+    ]
+    assert "Profiling: 100%" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "out", "err"),
+    [
+        ("commandArgs(TRUE)", 0, '[1] "--a" "b c"\n', ""),
+        ("quit(status = 3); cat('after')", 3, "", ""),
+        ("warning('careful'); stop('broken'); cat('after')", 1, "", "careful.*Error: broken"),
+        ("1 +* 2", 1, "", "unexpected"),
+    ],
+)
+def test_a_script_behaves_as_under_rscript(code, status, out, err, tmp_path, capsys):
+    (tmp_path / "script.R").write_text(code)
+    assert r_bridge.run_script(tmp_path / "script.R", ["--a", "b c"]) == status
+    shown = capsys.readouterr()
+    assert shown.out == out
+    assert re.search(err, shown.err, re.DOTALL)
+
+
+def test_the_python_side_comes_from_the_packages_own_origin(libraries, tmp_path):
+    code = """
+        own <- asNamespace("rashomonDALEX")
+        git <- list(RemoteType = "xgit", RemoteUrl = "git@example.org:a/b.git", RemoteSha = "1f")
+        unknown <- own$recorded_origin(list())
+        writeLines(c(own$python_requirement(), own$recorded_origin(git), unknown))
+    """
+    (tmp_path / "origin.R").write_text(code)
+    done = run("Rscript", tmp_path / "origin.R", R_LIBS=libraries, R_USER_CACHE_DIR=str(tmp_path))
+    bundled, from_git = done.stdout.splitlines()
+    folder = Path(bundled.removeprefix("rashomon-dalex @ file://"))
+    for name in ("pyproject.toml", "r_bridge/server.py", "rashomon_dalex/api.py"):
+        assert (folder / name).read_bytes() == (SOURCE.parents[1] / name).read_bytes()
+    assert from_git == "git+ssh://git@example.org/a/b.git@1f"
+
+
+def test_r_cmd_check_passes_with_the_vignette_and_the_testthat_tests(tmp_path):
+    run("R", "CMD", "build", SOURCE, cwd=tmp_path)
+    (archive,) = tmp_path.glob("*.tar.gz")
+    # The check would otherwise ask CRAN for its index, and run the vignette a second time.
+    (tmp_path / "src" / "contrib").mkdir(parents=True)
+    (tmp_path / "src" / "contrib" / "PACKAGES").touch()
+    (tmp_path / "profile").write_text(f'options(repos = c(CRAN = "{tmp_path.as_uri()}"))\n')
+    check = ["R", "CMD", "check", "--no-manual", "--no-vignettes", archive]
+    shown = run(*check, cwd=tmp_path, R_PROFILE_USER=str(tmp_path / "profile")).stdout
+    assert "Status: OK" in shown, shown
+    assert f"Version: {rd.__version__}" in (SOURCE / "DESCRIPTION").read_text()
