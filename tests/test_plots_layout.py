@@ -84,7 +84,7 @@ def many_variables(count):
 
 def visible_texts(figure):
     texts = [text for legend in figure.legends for text in legend.get_texts()]
-    for ax in [*figure.axes, *(child for ax in figure.axes for child in ax.child_axes)]:
+    for ax in [*figure.axes, *(child for parent in figure.axes for child in parent.child_axes)]:
         texts += [ax.title, ax._left_title, *ax.texts]
         for axis in (ax.xaxis, ax.yaxis):
             low, high = sorted(axis.get_view_interval())
@@ -187,10 +187,11 @@ def test_awkward_names_levels_and_dates_fit(results, name, options):
 
 @pytest.mark.parametrize(("count", "millimetres"), [(1, 89), (40, 183)])
 def test_any_number_of_variables_fits(count, millimetres):
-    figure = many_variables(count).plot(letters=True)
+    figure = many_variables(count).plot()
     assert len(figure.axes) == count
     assert figure.get_figwidth() * 25.4 == pytest.approx(millimetres)
     assert faults(figure) == []
+    assert figure.get_figheight() * 25.4 <= 247
 
 
 def test_the_check_sees_overlap_and_clipping():
@@ -212,7 +213,7 @@ def test_names_are_shown_whole_and_as_typed(results):
         "Region 29",
         "Best model (_ridge $1$)",
         "2022",
-        "4,000,000",
+        "2,000,000",
     ]
     assert [name for name in wanted if "".join(name.split()) not in shown] == []
     assert not any(text.get_parse_math() for text in texts if "$" in text.get_text())

@@ -24,7 +24,7 @@ def norm_of(values: Array, *, from_zero: bool = False) -> Normalize:
 def colour_bar(sheet: Sheet, ax: Axes, mappable: Any, label: str) -> Axes:
     """A bar that follows its panel, in our layout or in the user's."""
 
-    def place(bar: Axes, renderer: Any) -> Bbox:
+    def place(bar: Any, renderer: Any) -> Bbox:
         size, box = sheet.size * ax.figure.dpi / 72, ax.bbox
         height = min(box.height, TALLEST_BAR * size)
         pixels = Bbox.from_bounds(box.x1 + 0.7 * size, box.y1 - height, 0.8 * size, height)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import FixedLocator
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.plots import text, ticks
@@ -156,6 +157,9 @@ def open_panels(sheet: Sheet, cells: Sequence[tuple[str, Scale]], n_series: int)
         if not scale.has_levels:
             ax.update_datalim([(end, 0) for end in scale.grid[[0, -1]]], updatey=False)
             ax.set_xmargin(0.04)
+        if scale.is_pointwise and not scale.has_levels:
+            ax.update_datalim([(scale.grid[0] + side, 0) for side in (-0.5, 0.5)], updatey=False)
+            ax.xaxis.set_major_locator(FixedLocator(scale.grid.tolist()))
         if title:
             sheet.title(ax, title)
     return panels

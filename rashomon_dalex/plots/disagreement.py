@@ -1,11 +1,11 @@
 """The disparity index of each pair of members."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.colors import to_rgb
 
-from rashomon_dalex.plots import text
+from rashomon_dalex.plots import text, ticks
 from rashomon_dalex.plots.colours import colour_bar, norm_of
 from rashomon_dalex.plots.layout import Slot
 from rashomon_dalex.plots.sheet import Sheet
@@ -38,7 +38,7 @@ def draw(sheet: Sheet, disagreement: "RashomonDisagreement") -> None:
     for (row, column), value in np.ndenumerate(off_diagonal if len(labels) <= 20 else []):
         if row != column:
             is_dark = LUMINANCE @ to_rgb(ramp(norm(value))) < 0.5
-            font = sheet.font | {
+            font: Any = sheet.font | {
                 "color": "white" if is_dark else "black",
                 "fontsize": 0.85 * sheet.small,
             }
@@ -47,7 +47,7 @@ def draw(sheet: Sheet, disagreement: "RashomonDisagreement") -> None:
             )
 
     def show_numbers_that_fit() -> None:
-        cell = ax.bbox.size * 72 / ax.figure.dpi / len(labels)
+        cell = np.array([ticks.length(ax.xaxis), ticks.length(ax.yaxis)]) / len(labels)
         for number in numbers:
             number.set_visible(bool((cell >= [text.width("0.00", sheet.small), sheet.small]).all()))
 

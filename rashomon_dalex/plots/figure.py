@@ -36,7 +36,7 @@ SAVING: Any = {
 class PrintFigure(Figure):
     """`savefig` embeds TrueType fonts and keeps the size, whatever rcParams say."""
 
-    def savefig(self, fname: Any, **options: Any) -> None:  # type: ignore[override]
+    def savefig(self, fname: Any, **options: Any) -> None:
         kind = options.get("format") or Path(str(fname)).suffix[1:]
         with matplotlib.rc_context(SAVING), self._opaque(kind.lower() in ("eps", "ps")):
             super().savefig(fname, **options)

@@ -14,6 +14,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import InputError
 
 EDGE = 3.0
+PAGE_HEIGHT = 700.0
 LEFT, BOTTOM, RIGHT, TOP = range(4)
 
 
@@ -38,7 +39,7 @@ class Grid:
             rows.append(row)
         self.rows, self.columns = np.array(rows), np.zeros(len(slots), dtype=int)
         for row in set(rows):
-            panels = np.flatnonzero(self.rows == row)
+            panels = np.flatnonzero(self.rows == row).tolist()
             crowded = max(panels, key=lambda panel: slots[panel].crowding)
             if slots[crowded].crowding:
                 self.spans[crowded] += ncol - self.spans[panels].sum()
@@ -52,11 +53,13 @@ class Grid:
         lefts, widths, column_width = self._across(margins)
         in_row = [self.rows == row for row in range(self.rows[-1] + 1)]
         usual = min(0.85 * column_width, 0.4 * column_width + 7 * self.size)
-        wanted = np.array([slot.height or max(usual, 7 * self.size) for slot in self.slots])
-        heights = np.array([wanted[row].max() for row in in_row])
         over, under = (np.array([margins[r, side].max() for r in in_row]) for side in (TOP, BOTTOM))
         over[1:] += self.size
         fixed = 2 * EDGE + above + over.sum() + under.sum()
+        on_a_page = (PAGE_HEIGHT - fixed) / len(in_row)
+        usual = max(min(usual, on_a_page), 6.5 * self.size)
+        wanted = np.array([slot.height or usual for slot in self.slots])
+        heights = np.array([wanted[row].max() for row in in_row])
         if height is not None:
             heights *= (height - fixed) / heights.sum()
             if heights.min() < self.size:
@@ -87,5 +90,5 @@ def margins_of(ax: Axes, renderer: RendererBase) -> Array:
     """How far the labels reach past the plotting area, on each side."""
     outer = ax.get_tightbbox(renderer, bbox_extra_artists=ax.child_axes)
     assert outer is not None
-    reach = (outer.extents - ax.bbox.extents) * [-1, -1, 1, 1]
+    reach = np.subtract(outer.extents, ax.bbox.extents) * [-1, -1, 1, 1]
     return np.maximum(reach, 0) * 72 / ax.figure.dpi

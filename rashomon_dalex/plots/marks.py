@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
-from matplotlib.markers import TICKUP
 from matplotlib.patches import Patch
 
 from rashomon_dalex.arrays import Array
@@ -132,32 +131,41 @@ class Panel:
     def whiskers(self, places: Array, low: Any, high: Any, label: str | None) -> None:
         pen, gaps = Pen(self.sheet.theme.ink), np.full(len(places), np.nan)
         ends = np.column_stack([low, high, gaps]).ravel()
-        caps = {"marker": "|", "markersize": 3 * self.scale, "markeredgewidth": 0.7 * self.scale}
+        caps: Any = {
+            "marker": "|",
+            "markersize": 3 * self.scale,
+            "markeredgewidth": 0.7 * self.scale,
+        }
         self.line(np.repeat(places, 3), ends, pen, None, 0.7, zorder=THIN, gid="whiskers", **caps)
         self.sheet.legend.add(
             label, "line", Whisker([], [], color=pen.colour, linewidth=0.7, **caps)
         )
 
     def rug(self, places: Array, label: str | None = None, colour: str | None = None) -> None:
-        style: Any = {"linestyle": "none", "color": colour or tint(self.sheet.theme.ink, 0.7)}
+        """Marks are taller where values repeat, or whole numbers would all look equally common."""
+        places, counts = np.unique(places, return_counts=True)
+        if len(places) == 0:
+            return
+        heights = 0.015 + 0.045 * counts / max(counts.max(), 4)
+        style: Any = {"color": colour or tint(self.sheet.theme.ink, 0.65), "linewidth": 0.4}
         self.ax.plot(
-            places,
-            np.zeros(len(places)),
+            np.repeat(places, 3),
+            np.outer(heights, [0, 1, np.nan]).ravel(),
             transform=self.ax.get_xaxis_transform(),
-            marker=TICKUP,
-            markersize=3 * self.scale,
-            markeredgewidth=0.3,
+            solid_capstyle="butt",
+            zorder=THIN,
             gid="rug",
             **style,
         )
-        self.sheet.legend.add(label, "point", Line2D([], [], marker="|", **style))
+        self.sheet.legend.add(label, "point", Line2D([], [], marker="|", linestyle="none", **style))
 
     def _xy(self, places: Any, values: Any) -> tuple[Array, Array]:
         places, values = np.asarray(places, dtype=float), np.asarray(values, dtype=float)
         return (values, places) if self.is_flipped else (places, values)
 
     def _plot(self, places: Any, values: Any, label: str | None, shape: str, **style: Any) -> None:
-        (line,) = self.ax.plot(*self._xy(places, values), **({"zorder": MAIN} | style))
+        style.setdefault("zorder", MAIN)
+        (line,) = self.ax.plot(*self._xy(places, values), **style)
         line.set_label(label)
         self.sheet.legend.add(label, shape, line)
 

@@ -105,7 +105,7 @@ def chosen_variables(asked: Any, available: Iterable[str]) -> list[str]:
     if asked is None:
         return available
     names = list(dict.fromkeys(as_texts(asked)))
-    for name in names or [None]:
+    for name in names or [""]:
         check_choice("variable", name, available)
     return names
 

@@ -1,15 +1,16 @@
 """The Rashomon profile: a panel for each variable."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from rashomon_dalex.errors import InputError, check_choice, listing
 from rashomon_dalex.plots import wording
 from rashomon_dalex.plots.curve_panels import Lane, Scale, close_panels, in_panel_order, open_panels
-from rashomon_dalex.plots.marks import TOP
+from rashomon_dalex.plots.marks import TOP, Panel
 from rashomon_dalex.plots.options import as_texts, is_shared
 from rashomon_dalex.plots.sheet import Sheet
 from rashomon_dalex.plots.text import capital
@@ -18,18 +19,14 @@ from rashomon_dalex.plots.themes import DOTTED, Pen, tint
 if TYPE_CHECKING:
     from rashomon_dalex.results import RashomonProfile
 
-TYPES = {
-    "partial": "partial dependence",
-    "accumulated": "accumulated local effects",
-    "conditional": "conditional dependence",
-}
-
 
 @dataclass(frozen=True, eq=False)
 class Series:
     """One profile's curves for one group and class."""
 
     profile: "RashomonProfile"
+    estimates: pd.DataFrame
+    """The whole profile's, with a column `truth`."""
     keys: dict[str, str]
     title: str
     """Series with different titles have panels of their own."""
@@ -41,6 +38,17 @@ class Series:
         for key in self.keys.keys() & set(table):
             kept &= table[key].to_numpy() == self.keys[key]
         return table[kept]
+
+
+@dataclass(frozen=True)
+class Layers:
+    """What every panel draws."""
+
+    pens: dict[str, Pen]
+    bands_differ: bool
+    best: bool
+    families: list[str]
+    ice: bool
 
 
 def draw(
@@ -63,66 +71,67 @@ def draw(
     if center:
         profiles = tuple(profile.centered() for profile in profiles)
     response = _response(sheet, profiles)
-    tables = {id(profile): profile.tables["estimates"] for profile in profiles}
-    if truth is not None:
-        tables = {id(p): tables[id(p)].assign(truth=p.truth_on_grid(truth)) for p in profiles}
-    together = pd.concat(tables.values())
+    together = pd.concat(profile.tables["estimates"] for profile in profiles)
     facts = {name: fact for p in profiles for name, fact in p.info["variables"].items()}
     shown = [
         _scale(name, profiles, together) for name in in_panel_order(variables, together, facts)
     ]
-    series = _series(profiles, _names(profiles, names), is_apart=bool(members))
-    titles = list(dict.fromkeys(one.title for one in series))
-    pens = {name: i for i, name in enumerate(dict.fromkeys(one.name for one in series))}
-    cells = [(title, scale) for title in titles for scale in shown]
+    series = _series(profiles, _names(profiles, names), truth, is_apart=bool(members))
+    pens = {
+        name: sheet.theme.pen(i) for i, name in enumerate(dict.fromkeys(s.name for s in series))
+    }
+    layers = Layers(
+        # With members, the families take the colours.
+        pens=dict.fromkeys(pens, Pen(sheet.theme.ink)) if members else pens,
+        bands_differ=len({one.band for one in series}) > 1,
+        best=(len(pens) == 1 or bool(members)) if best is None else best,
+        families=_families(profiles) if members else [],
+        ice=with_ice,
+    )
+    sheet.legend.second_block = layers.families
+    cells = [(title, scale) for title in dict.fromkeys(s.title for s in series) for scale in shown]
     panels = open_panels(sheet, cells, len(pens))
-    is_alone = len(pens) == 1 or bool(members)
+    rugs = [profile.tables["rug"] for profile in profiles if rug and "rug" in profile.tables]
     for panel, (title, scale) in zip(panels, cells, strict=True):
-        here = [one for one in series if one.title == title]
-        lanes = [Lane(panel, scale, i, len(here)) for i in range(len(here))]
-        layers = [
-            (lane, one, one.rows(tables[id(one.profile)], scale.name))
-            for lane, one in zip(lanes, here, strict=True)
-        ]
-        layers = [layer for layer in layers if len(layer[2])]
-        colours = {one: sheet.theme.pen(pens[one.name]) for one in here}
-        if members:  # the families take the colours
-            colours = dict.fromkeys(here, Pen(sheet.theme.ink))
-        for lane, one, rows in layers:
-            lane.estimate(rows, colours[one], one.name)
-        for lane, one, rows in layers:
-            lane.band(rows, colours[one].colour, one.band, is_own=len({s.band for s in series}) > 1)
-        for lane, one, rows in layers:
-            if (is_alone if best is None else best) and not _is_one_model(one.profile.info):
-                _best(lane, one, rows, colours[one].colour)
-            if truth is not None:
-                _truth(lane, rows)
-            if members:
-                _members(lane, one, _families(profiles))
-            if with_ice:
-                _ice(lane, one, colours[one].colour)
-        if rug and not scale.has_levels:
-            samples = [p.tables["rug"] for p in profiles if "rug" in p.tables]
-            for sample in samples:
-                panel.rug(sample["x"][sample["variable"] == scale.name].to_numpy())
+        _fill(panel, scale, [one for one in series if one.title == title], layers)
+        for sample in rugs:
+            panel.rug(sample["x"][sample["variable"] == scale.name].to_numpy())
         if profiles[0].info.get("center"):
             panel.reference(0)
     close_panels(sheet, panels, response, shared=shared)
 
 
+def _fill(panel: Panel, scale: Scale, series: list[Series], layers: Layers) -> None:
+    """Curves first, then bands, then the rest: the order of the legend."""
+    present = [
+        (Lane(panel, scale, number, len(series)), one, rows, layers.pens[one.name])
+        for number, one in enumerate(series)
+        if len(rows := one.rows(one.estimates, scale.name))
+    ]
+    for lane, one, rows, pen in present:
+        lane.estimate(rows, pen, one.name)
+    for lane, one, rows, pen in present:
+        lane.band(rows, pen.colour, one.band, is_own=layers.bands_differ)
+    for lane, one, rows, pen in present:
+        if layers.best and not _is_one_model(one.profile.info):
+            _best(lane, one, rows, pen.colour)
+        if rows["truth"].notna().any():
+            _truth(lane, rows)
+        if layers.families:
+            _members(lane, one, layers.families)
+        if layers.ice:
+            _ice(lane, one, pen.colour)
+
+
 def _best(lane: Lane, series: Series, rows: pd.DataFrame, colour: str) -> None:
     pen, label = lane.panel.sheet.theme.best, wording.best_name(series.profile.info)
     if lane.count > 1:
-        pen, label = (
-            Pen(colour, DOTTED),
-            f"{series.name}: best model ({series.profile.info['labels'][0]})",
-        )
+        pen = Pen(colour, DOTTED)
+        label = f"{series.name}: best model ({series.profile.info['labels'][0]})"
     lane.best(rows, pen, label)
 
 
 def _truth(lane: Lane, rows: pd.DataFrame) -> None:
-    if rows["truth"].isna().all():
-        return
     ink, places = lane.panel.sheet.theme.ink, lane.places(rows)
     if lane.scale.is_pointwise:
         lane.panel.points(
@@ -162,8 +171,8 @@ def _response(sheet: Sheet, profiles: Sequence["RashomonProfile"]) -> str:
             f"The profiles show different things: {listing(responses)}. "
             "To draw them on one axis all the same, name it with ylabel=."
         )
-    types = {profile.info["type"] for profile in profiles}
-    kind = f" ({TYPES[min(types)]})" if len(types) == 1 and types != {"partial"} else ""
+    is_one_type = len({profile.type_name for profile in profiles}) == 1
+    kind = f" ({profiles[0].type_name})" * (is_one_type and profiles[0].info["type"] != "partial")
     return sheet.options.response(responses[0] + kind)
 
 
@@ -176,13 +185,8 @@ def _scale(name: str, profiles: Sequence["RashomonProfile"], table: pd.DataFrame
     return Scale.of(name, facts[0], table[table["variable"] == name])
 
 
-def _estimator(info: dict[str, Any]) -> str:
-    return "Corrected profile" if info["estimator"] == "corrected" else "Rashomon profile"
-
-
 def _names(profiles: Sequence["RashomonProfile"], names: Any) -> list[str]:
     """The user's names, or else the first thing that tells all the profiles apart."""
-    infos = [profile.info for profile in profiles]
     if names is not None:
         names = as_texts(names)
         if len(set(names)) != len(names) or len(names) != len(profiles):
@@ -190,34 +194,29 @@ def _names(profiles: Sequence["RashomonProfile"], names: Any) -> list[str]:
                 f"names must hold {len(profiles)} different names, one for each profile."
             )
         return names
-    if len(infos) == 1:
+    if len(profiles) == 1:
         return [""]
-    features: list[Callable[[dict[str, Any]], str]] = [
-        _estimator,
-        lambda info: capital(TYPES[info["type"]]),
-        lambda info: wording.rows_name(info["rows"][0]["source"]) if info["rows"] else "",
-        lambda info: wording.tolerance(info["set"]) if info["set"] else "",
+    features = [
+        [p.estimator_name for p in profiles],
+        [capital(p.type_name) for p in profiles],
+        [wording.rows_name(p.info["rows"][0]["source"]) for p in profiles if p.info["rows"]],
+        [wording.tolerance(p.info["set"]) for p in profiles if p.info["set"]],
     ]
-    for feature in features:
-        if len(found := [name for name in dict.fromkeys(map(feature, infos)) if name]) == len(
-            infos
-        ):
-            return found
-    return [f"Profile {i + 1} ({TYPES[info['type']]})" for i, info in enumerate(infos)]
+    numbered = [f"Profile {i + 1} ({p.type_name})" for i, p in enumerate(profiles)]
+    return next((found for found in features if len(set(found)) == len(profiles)), numbered)
 
 
 def _series(
-    profiles: Sequence["RashomonProfile"], names: list[str], *, is_apart: bool
+    profiles: Sequence["RashomonProfile"], names: list[str], truth: Any, *, is_apart: bool
 ) -> list[Series]:
     """Series share their panels, unless the colours are needed for something else."""
     bands = [profile.info["band"]["name"] for profile in profiles]
     found = []
     for profile, name, band in zip(profiles, names, bands, strict=True):
         info, table = profile.info, profile.tables["estimates"]
+        table = table.assign(truth=np.nan if truth is None else profile.truth_on_grid(truth))
         columns = [key for key in ("class", "group") if key in table]
-        usual = _estimator(info)
-        if _is_one_model(info):
-            usual = wording.mean_name(info)
+        usual = wording.mean_name(info) if _is_one_model(info) else profile.estimator_name
         if band is not None:
             band = f"{name}: {band}" if len(set(bands)) > 1 else capital(band)
         for keys in table[columns].drop_duplicates().to_dict("records") or [{}]:
@@ -227,6 +226,6 @@ def _series(
             if is_apart and (parts or len(profiles) > 1):
                 in_title, in_name = in_title + in_name, []
             found.append(
-                Series(profile, keys, ", ".join(in_title), ", ".join(in_name) or usual, band)
+                Series(profile, table, keys, ", ".join(in_title), ", ".join(in_name) or usual, band)
             )
     return found

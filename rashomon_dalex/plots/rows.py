@@ -16,7 +16,7 @@ from rashomon_dalex.plots.themes import Pen, tint
 
 def open_rows(sheet: Sheet, cells: Sequence[tuple[str, list[str]]], marks: int = 1) -> list[Panel]:
     """A panel for each title and its rows' names."""
-    sheet.plan(len(cells), least=28)
+    sheet.plan(len(cells), least=27)
     slots = [Slot(height=sheet.rows_height(names, marks)) for _, names in cells]
     panels = [Panel(sheet, ax, is_flipped=True) for ax in sheet.open(slots)]
     for panel, (title, names) in zip(panels, cells, strict=True):

@@ -26,6 +26,7 @@ SMALLEST_FONT = 4.0
 SLANT_PITCH = 1.55
 """The room that a label at 45° takes along its axis, in font sizes."""
 MOST_PASSES = 4
+MANY_PANELS = 24
 
 
 class Sheet:
@@ -44,12 +45,13 @@ class Sheet:
         self._is_crowded = False
 
     def plan(
-        self, n_panels: int, *, least: float = 14, per_row: int = 1, is_wide: bool = False
+        self, n_panels: int, *, least: float = 13, per_row: int = 1, is_wide: bool = False
     ) -> None:
-        """Settle the width and the columns, which are at least `least` font sizes wide."""
+        """Settle the width and the columns, which are about `least` font sizes wide."""
         default = POINTS_PER_MM * WIDTHS["single" if n_panels == 1 and not is_wide else "double"]
         self.width = self.options.width or default
-        most = max(1, int((self.width - 3 * self.size) / (least * self.size - self.size)))
+        narrowest = least * self.size * (0.8 if n_panels > MANY_PANELS else 1)
+        most = max(1, int((self.width - 3 * self.size) / narrowest))
         together = per_row if per_row > 1 else n_panels
         balanced = math.ceil(together / math.ceil(together / most))
         self.ncol = min(self.options.ncol or balanced, n_panels)
@@ -119,7 +121,7 @@ class Sheet:
 
     def rows_height(self, names: Sequence[str], marks: int = 1, *, apart: bool = False) -> float:
         """The height of a panel with a row for each name, and `marks` marks in each row."""
-        lines = text.count_lines(self._row_names(names, apart))
+        lines = text.lines_between(self._row_names(names, apart))
         pitch = self.small * max(text.LINE * lines + (0.9 if len(names) < 16 else 0.3), marks + 0.6)
         return max(len(names) * pitch, 4 * self.size)
 
@@ -137,7 +139,7 @@ class Sheet:
             low, high = ends[:, 0].min(), ends[:, 1].max()
             # A curve that is flat but for rounding must look flat.
             is_flat = high - low <= 1e-9 * abs(high)
-            pad = (0.05 * abs(high) or 0.05) if is_flat else 0.07 * (high - low)
+            pad = (0.05 * abs(high) or 0.05) if is_flat else 0.08 * (high - low)
             for name in ("x", "y"):
                 panels = [axis.axes for axis in together if axis.axis_name == name]
                 n_unlinked = len(panels) if self.options.axes else 1
@@ -197,7 +199,9 @@ class Sheet:
         return [text.wrap(name, room, self.small) for name in names]
 
     def _fit_rows(self, axis: Axis, names: list[str]) -> None:
-        self._name(axis, names, ticks.length(axis) / len(names) / text.count_lines(names) / 1.15)
+        self._name(
+            axis, names, ticks.length(axis) / len(names) / text.lines_between(names) / text.LINE
+        )
 
     def _name(self, axis: Axis, names: list[str], size: float, **style: Any) -> None:
         self._is_crowded |= size < min(SMALLEST_FONT, self.small)

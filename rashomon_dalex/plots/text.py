@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
@@ -45,6 +46,12 @@ def wrap(text: str, room: float, size: float, *, split_words: bool = True) -> st
 
 def count_lines(texts: list[str]) -> int:
     return 1 + max(text.count("\n") for text in texts)
+
+
+def lines_between(texts: list[str]) -> float:
+    """How many lines apart the texts must be centred, one under another, to clear each other."""
+    counts = [1, *(1 + text.count("\n") for text in texts), 1]
+    return max(map(sum, pairwise(counts))) / 2
 
 
 def capital(text: str) -> str:

@@ -89,7 +89,7 @@ THEMES = {
         ink="#000000",
         palette=("#000000", "#666666", "#333333", "#8c8c8c", "#4d4d4d"),
         accent="#555555",
-        levels=("#dddddd", "#000000"),
+        levels=("#c8c8c8", "#000000"),
         spreads=("#fafafa", "#000000"),
     ),
     "drwhy": Theme(

@@ -21,7 +21,7 @@ def caption(result: "Result") -> str:
     info = result.info
     sentences = [SUBJECTS[result.kind](result), _set(info), _rows(info)]
     if result.kind not in ("performance", "surface"):  # their figures draw no band
-        sentences.append(_band(info))
+        sentences.append(_band(info, result.kind))
     return " ".join(filter(None, sentences))
 
 
@@ -34,11 +34,13 @@ def _profile(result: "Result") -> str:
     info = result.info
     groups = f", by {' and '.join(info['groups'])}" if info.get("groups") else ""
     corrected = ", corrected with the residuals" * (info["estimator"] == "corrected")
-    sentences = [f"{result.title}{groups}. Curves and points show {_models(info)}{corrected}."]
+    sentences = [f"{result.title}{groups}. The profile is {_of_models(info, 'that')}{corrected}."]
     if info.get("center"):
         sentences.append("Each model's curve is centred at its mean over the grid.")
     if len(result.tables.get("rug", ())):
-        sentences.append("The rug marks a sample of the observed values.")
+        sentences.append(
+            "The rug marks a sample of the observed values, with taller marks for ties."
+        )
     return " ".join(sentences)
 
 
@@ -51,7 +53,7 @@ def _ice(result: "Result") -> str:
     start = " and starts at 0" * result.info["center"]
     return (
         f"{result.title}. Each curve varies one variable of one row{start}. "
-        f"It is {_models(result.info)}."
+        f"It is {_of_models(result.info, 'that')}."
     )
 
 
@@ -89,8 +91,8 @@ def _disagreement(result: "Result") -> str:
     )
 
 
-def _of_models(info: Info) -> str:
-    return _models(info) if len(info["labels"]) > 1 else f"those of {_models(info)}"
+def _of_models(info: Info, pronoun: str = "those") -> str:
+    return _models(info) if len(info["labels"]) > 1 else f"{pronoun} of {_models(info)}"
 
 
 def _background(info: Info) -> str:
@@ -117,12 +119,13 @@ def _rows(info: Info) -> str:
     return rows and f"Computed on {rows}."
 
 
-def _band(info: Info) -> str:
+def _band(info: Info, kind: str) -> str:
     band = info["band"]
     if band["name"] is None:
         return ""
     limit = "" if info.get("estimator") == "corrected" else BAND_LIMITS.get(band["type"], "")
-    return f"The band is the {band['name']}. {limit.format_map(band)}".rstrip()
+    subject = "The band is" if kind in ("profile", "ice") else "Each interval is"
+    return f"{subject} the {band['name']}. {limit.format_map(band)}".rstrip()
 
 
 SUBJECTS: dict[str, Callable[["Result"], str]] = {

@@ -59,10 +59,16 @@ class RashomonProfile(Result):
         return in_dalex_columns(self.tables["models"].assign(row=0), self.info["variables"])
 
     @property
+    def estimator_name(self) -> str:
+        return "Corrected profile" if self.info["estimator"] == "corrected" else "Rashomon profile"
+
+    @property
+    def type_name(self) -> str:
+        return TYPES[self.info["type"]]
+
+    @property
     def title(self) -> str:
-        is_corrected = self.info["estimator"] == "corrected"
-        name = "Corrected profile" if is_corrected else "Rashomon profile"
-        return f"{name} ({TYPES[self.info['type']]}): {self.info['response']}"
+        return f"{self.estimator_name} ({self.type_name}): {self.info['response']}"
 
     def summary(self, style: str = "variables") -> Table:
         """A row for each curve; with `"paper"`, one row in the columns of the paper's tables."""

@@ -46,8 +46,10 @@ class Table(pd.DataFrame):
         alignment = "".join("lr"[number] for number in is_number)
         options = {"column_format": alignment} | options | {"index": False, "escape": False}
         body, end, _ = cells.to_latex(**options).partition("\\end{table}\n")
+        if end:
+            body = body.replace("\n", "\n\\centering\n", 1)
         if sentences := self._sentences(escaping.latex, notes):
-            body += f"\\par\\smallskip{{\\footnotesize {' '.join(sentences)}\\par}}\n"
+            body += f"\\par\\smallskip{{\\footnotesize\\raggedright {' '.join(sentences)}\\par}}\n"
         return _deliver(body + end, buf)
 
     def to_html(self, buf: Any = None, *, notes: bool = False, **options: Any) -> str | None:
@@ -97,10 +99,8 @@ class Table(pd.DataFrame):
         shown, rest = self._first_rows()
         cells, is_number = shown._cells(str, {})
         columns = [[name, *texts] for name, texts in cells.items()]
-        for most in (WIDTH // 2, 30, 24, 20, 16):
-            blocks = _blocks(
-                [[textwrap.wrap(cell, most) for cell in c] for c in columns], is_number
-            )
+        for most in (WIDTH // 2, 30, 24, 20, 16, 40):  # the last is for when none fits
+            blocks = _blocks([[_wrapped(cell, most) for cell in c] for c in columns], is_number)
             if len(blocks) == 1:
                 break
         return "\n".join(["\n\n".join(blocks), rest]).rstrip()
@@ -190,6 +190,17 @@ def _writer(values: pd.Series, digits: int, float_format: Any) -> Callable[[Any]
     most = max(0, digits - 1 - largest, min(1 - typical, digits + 2))
     decimals = next((d for d in range(most) if np.allclose(sizes.round(d), sizes, 1e-12, 0)), most)
     return f"{{:z.{decimals}f}}".format
+
+
+def _wrapped(cell: str, most: int) -> list[str]:
+    """Names without spaces break after an underscore."""
+    lines = [""]
+    for word in re.split(r"(?<=[ _])", " ".join(cell.split())):
+        for piece in textwrap.wrap(word, most, drop_whitespace=False, break_on_hyphens=False):
+            if len((lines[-1] + piece).rstrip()) > most:
+                lines.append("")
+            lines[-1] += piece
+    return [line.rstrip() for line in lines]
 
 
 def _blocks(columns: list[list[list[str]]], is_number: list[bool]) -> list[str]:
