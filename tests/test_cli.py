@@ -265,6 +265,19 @@ def test_options_after_an_r_script_are_the_scripts():
     assert (options.script.name, options.arguments) == ("job.R", ["--help", "a b"])
 
 
+def test_a_machine_without_r_is_told_what_to_install(tmp_path):
+    (tmp_path / "job.R").touch()
+    environment = {name: value for name, value in os.environ.items() if name != "R_HOME"}
+    done = subprocess.run(
+        [*COMMAND, "r", tmp_path / "job.R"],
+        env=environment | {"PATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert "install" in done.stderr.splitlines()[-1].lower()
+
+
 def test_help_loads_no_large_library():
     started = time.monotonic()
     done = subprocess.run(

@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 from h2o.estimators import H2OGradientBoostingEstimator
 from playwright.sync_api import sync_playwright
-from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import rashomon_dalex as rd
 from rashomon_dalex.h2o_backend import server
@@ -177,7 +177,7 @@ def test_names_stay_text_and_dates_keep_their_zone(opened, lines):
     page = opened(lines, groups="kind")
     assert page.locator("figcaption").all_inner_texts() == [SCRIPT, "kind", "day"]
     ticks = page.locator(".chart").nth(1).locator(".xtick text").all_text_contents()
-    assert ticks == [LEVELS[0][:21] + "…", *LEVELS[1:]]
+    assert ticks == ["</script><i…=alert(1)>", *LEVELS[1:]]
     assert f"kind = {LEVELS[0]}" in page.inner_text("#legend")
     assert "The best, <i>exact</i>, has" in page.inner_text("#findings")
     assert page.locator("body img, body b").count() == 0 and page.locator("script").count() == 3
@@ -221,7 +221,9 @@ def test_an_automl_set(opened, titanic):
     assert (
         "rely most on “gender”" in text and "may not repeat exactly, even with the seed 1" in text
     )
-    assert re.search(r"P\(survived = 1\) is lowest at male \(0\.2\d*\) and highest at female", text)
+    assert re.search(
+        r"P\(survived = 1\) is lowest at “male” \(0\.2\d*\) and highest at “female”", text
+    )
 
 
 @pytest.mark.parametrize(
@@ -279,12 +281,12 @@ def test_findings_state_agreement_only_where_there_is_some(lines, tmp_path):
     assert "2 of 4 models score within 220% of the best RMSE" in text
     assert (
         f"predicted y is lowest at 0 ({share:.3g}) and highest at 1 ({2.15 + share:.3g}). "
-        "The overall trend is rising in all 2 members."
+        "The linear trend is rising in all 2 members."
     ) in text
     assert "All 2 members put these two in that order." in text
     assert "trained outside this package" in text
     _, text = written(lines.with_epsilon(np.inf), tmp_path)
-    assert "The members do not all agree on the overall trend." in text
+    assert "The members do not all agree on the linear trend." in text
 
 
 def test_a_set_without_test_rows_says_whose_importance_it_shows(post_data, tmp_path):

@@ -81,12 +81,14 @@ def _from_saved_set(flags: ExplainFlags, options: Namespace) -> Plan:
             raise InputError(f"{group.flag(name)} does not apply: the set is trained already.")
     if options.target is not None:
         check_choice("target of this set", options.target, [saved.info["target"]])
-    rset = saved.with_epsilon(**{"epsilon": saved.epsilon} | flags.selection.given(options))
+    tolerance = flags.selection.given(options)
+    rset = saved.with_epsilon(tolerance.pop("epsilon", saved.epsilon), **tolerance)
     return rset, lambda: rset
 
 
 def _profile_options(flags: ExplainFlags, options: Namespace) -> dict[str, Any]:
-    given = flags.profile.given(options) | {"verbose": not options.quiet}
+    given = flags.profile.given(options)
+    given["verbose"] = not options.quiet
     if "variable_splits" in given:
         given["variable_splits"] = {name: values for name, *values in given["variable_splits"]}
     return given

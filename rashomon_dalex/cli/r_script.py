@@ -17,5 +17,9 @@ def add_parser(subparsers: Any) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from r_bridge import run_script
+    from r_bridge.errors import RUnavailableError
 
-    return run_script(options.script, options.arguments)
+    try:
+        return run_script(options.script, options.arguments)
+    except RUnavailableError as error:
+        raise OSError(str(error)) from None  # a fault of the machine: one line, and status 1

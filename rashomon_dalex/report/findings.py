@@ -94,19 +94,20 @@ def _about_curve(info: dict[str, Any], key: dict[str, str], curve: pd.Series, li
     low, high = _told_apart(curve.min(), curve.max())
     if line["range"] == 0:
         return f"{where}, {subject} stays at {low}."
+    variable = info["variables"][key["variable"]]
+    at = quoted if variable["kind"] == "categorical" else str
     text = (
-        f"{where}, {subject} is lowest at {curve.idxmin()} ({low}) and highest at "
-        f"{curve.idxmax()} ({high})."
+        f"{where}, {subject} is lowest at {at(curve.idxmin())} ({low}) and highest at "
+        f"{at(curve.idxmax())} ({high})."
     )
     if size == 1:
         return text
-    variable = info["variables"][key["variable"]]
     has_trend = variable["kind"] != "categorical" or variable["ordered"]
     if not line["same_direction"]:
-        disputed = "the overall trend" if has_trend else "that order"
+        disputed = "the linear trend" if has_trend else "that order"
         return f"{text} The members do not all agree on {disputed}."
     if has_trend or line["direction"] == "flat":
-        return f"{text} The overall trend is {line['direction']} in all {size} members."
+        return f"{text} The linear trend is {line['direction']} in all {size} members."
     return f"{text} All {size} members put these two in that order."
 
 

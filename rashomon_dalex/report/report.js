@@ -21,10 +21,12 @@ function element(tag, parent, text = "") {
   return made;
 }
 
-// plotly reads a little HTML in its labels.
+// plotly reads a little HTML in its labels. Long names lose their middle, as they often differ last.
 function plotlyText(text, longest) {
   const letters = [...text];
-  const shown = letters.length > longest ? letters.slice(0, longest - 1).join("") + "…" : text;
+  const half = longest / 2;
+  const ends = [...letters.slice(0, half), "…", ...letters.slice(1 - half)];
+  const shown = letters.length > longest ? ends.join("") : text;
   return shown.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
@@ -187,12 +189,13 @@ function showLegend() {
   const { step, total, members } = view;
   const colour = hasSeries ? INK : colourOf(0);
   const area = (kind) => `height: .8rem; background: ${faded(colour, BAND_OPACITY[kind])}`;
+  const diamond = data.panels.some((panel) => panel.kind === "categorical") ? " (◇ at levels)" : "";
   const entries = [
     [step.size > 1 ? `Mean of ${step.size} models` : data.models[0].label, `border-top: 3px solid ${colour}`],
     [total?.corrected && "Corrected profile", `border-top: 3px dotted ${colour}`],
     [step.band, area("band")],
     [total?.band, area("total")],
-    [members.length > 0 && `Best model, ${data.models[0].label}`, `border-top: 2px dashed ${INK}`],
+    [members.length > 0 && `Best model, ${data.models[0].label}${diamond}`, `border-top: 2px dashed ${INK}`],
     [members.length > 1 && "Other members", `border-top: 1px solid ${GREY}`],
     ...data.series.map((name, i) => [name && `${data.seriesTitle} = ${name}`, `height: .5rem; background: ${colourOf(i)}`]),
   ];
