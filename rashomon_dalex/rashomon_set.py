@@ -19,8 +19,10 @@ from rashomon_dalex.explanations.grids import GridRule, Groups
 from rashomon_dalex.explanations.ice import ice
 from rashomon_dalex.explanations.performance import performance
 from rashomon_dalex.explanations.prediction import prediction
-from rashomon_dalex.explanations.profile import Request, profile
+from rashomon_dalex.explanations.profile import profile
+from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.explanations.surface import surface
+from rashomon_dalex.explanations.true_curves import check_possible
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.results import wording
 from rashomon_dalex.results.profile import TYPES
@@ -121,6 +123,11 @@ class RashomonSet:
             scorer.engines(), pd.Index(scorer.labels, name="label"), ["engine", "reason"]
         )
 
+    @property
+    def has_fold_models(self) -> bool:
+        """Whether `band="total"` and `estimator="corrected"` are possible."""
+        return self._selection.pool.folds is not None
+
     def __len__(self) -> int:
         return len(self._selection.members)
 
@@ -130,7 +137,7 @@ class RashomonSet:
         return self._of(replace(self._selection, epsilon=epsilon, epsilon_type=epsilon_type))
 
     def with_engine(self, engine: str) -> "RashomonSet":
-        """The same set, scored by each model's own `"predict"`, or in process where exact (`"auto"`)."""
+        """The same set, scored by the models' own "predict", or in process if exact ("auto")."""
         return self._of(replace(self._selection, engine=engine))
 
     def rows(self, data: Any = "all", *, N: Any = None, random_state: int = 0) -> pd.DataFrame:
@@ -177,7 +184,9 @@ class RashomonSet:
         variable_splits_type: str = "uniform",
         trim: float = 0.01,
         span: float | None = None,
+        estimator: str = "rashomon",
         band: str = "bootstrap",
+        simultaneous: bool = False,
         level: float = 0.95,
         B: int = 2000,
         random_state: int | None = 0,
@@ -186,7 +195,8 @@ class RashomonSet:
         """A `RashomonProfile`: the members' curves, their mean and a band.
 
         `type` is "partial", "accumulated" or "conditional". Pairs in `variables`, such as
-        `[("a", "b")]`, give a `RashomonSurface`.
+        `[("a", "b")]`, give a `RashomonSurface`. The default band describes the members' mean;
+        `band="total"` and `estimator="corrected"` give bands for the true curve.
         """
         check_choice("type", type, list(TYPES))
         if span is not None:
@@ -195,7 +205,7 @@ class RashomonSet:
                 raise InputError("span applies to type='accumulated' and 'conditional' only.")
         seed, dataset = _seed(random_state), self._selection.dataset
         rule = GridRule.checked(grid_points, variable_splits, variable_splits_type, trim)
-        chosen_band = Band.checked(band, level, B, seed)
+        chosen_band = Band.checked(band, level, B, seed, estimator, simultaneous)
         pairs = _pairs(variables)
         if pairs and type != "partial":
             raise InputError("Pairs of variables have partial dependence only: type='partial'.")
@@ -211,6 +221,8 @@ class RashomonSet:
             chosen_band,
             verbose,
         )
+        if chosen_band.is_for_truth:
+            check_possible(request, "surface" if pairs else type)
         return surface(request, positions) if pairs else profile(request, positions[0], type, span)
 
     def model_parts(
@@ -283,7 +295,7 @@ class RashomonSet:
         trim: float = 0.01,
         center: bool = False,
     ) -> results.RashomonIce:
-        """The ICE curves of the given rows, on grids made from `data`. Centred curves start at 0."""
+        """The ICE curves of the given rows, on grids from `data`. Centred curves start at 0."""
         rule = GridRule.checked(grid_points, variable_splits, variable_splits_type, trim)
         return ice(
             self._selection,
@@ -317,7 +329,7 @@ class RashomonSet:
         )
 
     def predict(self, data: Any) -> results.RashomonPrediction:
-        """The mean and range of the members' predictions for a frame, or "train", "test" or "all"."""
+        """The members' mean prediction and its range, for a frame or "train", "test" or "all"."""
         return prediction(self._selection, data)
 
     def report(self, path: str | PathLike[str], *, overwrite: bool = False, **options: Any) -> Path:

@@ -1,7 +1,10 @@
 """Models that the tests share, as training is what takes the time."""
 
+from types import SimpleNamespace
+
 import dalex as dx
 import matplotlib
+import numpy as np
 import pytest
 from hypothesis import settings
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
@@ -47,3 +50,27 @@ def post_set(post_data):
     for model in models.values():
         model.fit(train.drop(columns="y"), train["y"])
     return rd.RashomonSet(models, train, "y", test=test, epsilon=0.6)
+
+
+@pytest.fixture(scope="session")
+def formula_set():
+    """Makes a set whose members are the given functions of a frame, all of them admitted."""
+
+    def make(functions, data, y="y", **options):
+        x = data.drop(columns=[y, *filter(None, [options.get("weights")])])
+        explainers = [
+            dx.Explainer(
+                SimpleNamespace(),
+                x,
+                predict_function=lambda _, frame, f=function: np.asarray(f(frame), dtype=float),
+                label=label,
+                precalculate=False,
+                verbose=False,
+            )
+            for label, function in functions.items()
+        ]
+        half = len(data) // 2
+        options = {"epsilon": np.inf, "test": data[half:]} | options
+        return rd.RashomonSet(explainers, data[:half], y, **options)
+
+    return make

@@ -161,7 +161,9 @@ def test_what_cannot_be_read_is_scored_by_predict(uploaded):
     }
     assert "export_weights_and_biases" in rset.engines.loc["net", "reason"]
     assert "differed" in rset.engines.loc["dropped", "reason"]
-    ours, theirs = (s.model_profile(N=30, grid_points=5) for s in (rset, rset.with_engine("predict")))
+    ours, theirs = (
+        s.model_profile(N=30, grid_points=5) for s in (rset, rset.with_engine("predict"))
+    )
     np.testing.assert_allclose(ours.profiles["_yhat_"], theirs.profiles["_yhat_"], atol=1e-9)
 
 

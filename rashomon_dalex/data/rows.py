@@ -78,7 +78,9 @@ class Rows:
 
 
 def sample_positions(total: int, size: int, seed: int) -> Array:
-    return np.sort(np.random.default_rng(seed).choice(total, min(size, total), replace=False))
+    if size >= total:
+        return np.arange(total)
+    return np.sort(np.random.default_rng(seed).choice(total, size, replace=False))
 
 
 def check_unique_names(frame: pd.DataFrame) -> None:

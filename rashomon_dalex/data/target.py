@@ -93,6 +93,12 @@ class Target:
             )
         return codes
 
+    def outcomes(self, y: Array) -> Array:
+        """Rows x outputs: what a perfect model would predict."""
+        if self.task == "multiclass":
+            return y[:, None] == np.arange(self.n_outputs)
+        return self.observed(y)[:, None]
+
     def observed(self, y: Array) -> Array:
         """The encoded target on the scale of the main output: 0 or 1 for classes."""
         return (y == self.positive).astype(np.int64) if self.classes else y

@@ -10,7 +10,7 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import MS_PER_DAY, Column
 from rashomon_dalex.data.dataset import as_frame
-from rashomon_dalex.data.rows import Rows
+from rashomon_dalex.data.rows import Rows, sample_positions
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.selection.assembly import local
@@ -26,6 +26,8 @@ class Chosen:
     source: str
     available: Rows
     rows: Rows
+    positions: Array | None = None
+    """Where the used rows stand among the set's own; None for given rows."""
 
     @classmethod
     def of(
@@ -35,7 +37,12 @@ class Chosen:
         rows = available.sample(size, seed)
         if not rows.row_weights.any():
             raise InputError("All the sampled rows have weight 0. Raise N.")
-        return cls(source, available, rows)
+        if source == "given":
+            return cls(source, available, rows)
+        first = selection.dataset.n_train if source == "test" else 0
+        return cls(
+            source, available, rows, first + sample_positions(len(available), len(rows), seed)
+        )
 
     def record(self) -> dict[str, Any]:
         weighted = self.rows.weights is not None

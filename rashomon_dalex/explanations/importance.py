@@ -129,7 +129,8 @@ def by_impurity(selection: Selection, positions: list[int]) -> RashomonImportanc
     if lacking := [entry.label for entry in selection.members if entry not in having]:
         first = next(iter(having)).label
         notes.append(
-            f"These members have no splits and are left out: {', '.join(lacking)}. `best` is {first}."
+            f"These members have no splits and are left out: {', '.join(lacking)}. "
+            f"`best` is {first}."
         )
     trained_on = selection.dataset.train
     info = describe(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -85,7 +86,7 @@ def _plan_levels(rows: Rows, weights: Array, sweep: Sweep) -> _Steps | None:
     if not rows.columns[sweep.position].is_ordered and len(edges) > 2:
         edges = edges[_by_similarity(rows, sweep.position, [members[point] for point in edges])]
     # The step between two neighbouring levels is averaged over the rows of both.
-    pairs = [np.append(members[a], members[b]) for a, b in zip(edges, edges[1:], strict=False)]
+    pairs = [np.append(members[a], members[b]) for a, b in pairwise(edges)]
     bins = np.repeat(np.arange(len(pairs)), list(map(len, pairs)))
     in_level = np.array([weights[members[point]].sum() for point in edges])
     return _Steps(sweep, edges, np.concatenate(pairs), bins, in_level)

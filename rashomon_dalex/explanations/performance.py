@@ -12,7 +12,7 @@ from rashomon_dalex.selection.metrics import METRICS, TASK_METRICS
 from rashomon_dalex.selection.pool import Selection, scorer_of
 
 NOTES = {
-    "test": "These rows chose the set, so the members' scores are selection scores and a little optimistic.",
+    "test": "These rows chose the set, so these are selection scores, and optimistic.",
     "train": "Scores on training rows flatter the most overfitted models.",
 }
 

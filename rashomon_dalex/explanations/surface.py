@@ -8,7 +8,7 @@ import pandas as pd
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.explanations.averages import partial_dependence
 from rashomon_dalex.explanations.context import crossed, value_keys
-from rashomon_dalex.explanations.profile import Request
+from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.progress import progress_bar
 from rashomon_dalex.results import RashomonSurface
 from rashomon_dalex.results.base import combine

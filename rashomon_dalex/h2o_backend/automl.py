@@ -30,13 +30,19 @@ def train(dataset: Dataset, folds: Array, options: dict[str, Any], *, verbose: b
     fields, roles = _fields(dataset, folds)
     run = _Run()
     request = _request(run.project, options)
+    limits = request["build_control"]["stopping_criteria"]
     with uploaded(fields) as frame:
         request["input_spec"] = {"training_frame": frame, **roles}
         try:
+            started = time.monotonic()
             ids = run.build(request, verbose)
+            time_left = options["max_runtime_secs"] - (time.monotonic() - started)
+            if not ids and time_left > 1:  # an even share of the time was too short for any model
+                limits.update(NO_TIME_LIMITS, max_runtime_secs=time_left)
+                ids = run.build(request, verbose)
             if _ensembles_were_crowded_out(ids, options):
                 request["build_models"] = {"include_algos": [ENSEMBLES]}
-                request["build_control"]["stopping_criteria"].update(NO_TIME_LIMITS)
+                limits.update(NO_TIME_LIMITS)
                 ids = run.build(request, verbose)
             if not ids:
                 raise ServerError(f"AutoML built no model. {run.complaints()}")
@@ -117,7 +123,12 @@ def _request(project: str, options: dict[str, Any]) -> dict[str, Any]:
         "keep_cross_validation_fold_assignment": True,
     }
     if server.is_private():
-        weights = {"DeepLearning__export_weights_and_biases": True}
+        # H2O exports weights when it scores, so a network that runs out of time between two
+        # scorings would show older weights than it predicts with.
+        weights = {
+            "DeepLearning__export_weights_and_biases": True,
+            "DeepLearning__score_each_iteration": True,
+        }
         options["algo_parameters"] = weights | (options.get("algo_parameters") or {})
     try:
         spec = H2OAutoML(project_name=project, **options)

@@ -70,7 +70,8 @@ def adopt(originals: Sequence[Any], dataset: Dataset) -> tuple[list[H2OModel], l
         if [name for name in expected if name not in classes] or len(classes) != len(expected):
             raise InputError(
                 f"{original.model_id} predicts {_outcome(classes)}, but "
-                f"{dataset.target.name!r} is taken as {_outcome(expected)}. Pass the target as the model was trained on it."
+                f"{dataset.target.name!r} is taken as {_outcome(expected)}. "
+                "Pass the target as the model was trained on it."
             )
         model.class_order = [classes.index(name) for name in expected]
         notes |= _unknown_levels(model, dataset)

@@ -35,11 +35,15 @@ class H2OModel(Model):
         positions = sorted(self._positions.values())
         super().__init__(original, columns, positions, original.model_id, self.description.family)
         self._known = known
+        self.fold_models: dict[int, Model] = {}
         self._nan_levels = frozenset(
             j
             for name, j in self._positions.items()
             if self.description.takes_missing_as_level(name, columns[j].texts)
         )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"fold_models": {}, "_known": {}}
 
     @property
     def batch_key(self) -> Hashable:
@@ -91,8 +95,7 @@ class H2OModel(Model):
         elif model.algo == "deeplearning":
             formula = read_network(model, self.columns)
         elif model.algo == "stackedensemble":
-            metalearner = describe(h2o.get_model(model.output["metalearner"]["name"]))
-            return read_stack(model, metalearner, self._base)
+            return self.read_ensemble()
         else:
             raise Unsupported(f"{self.family} models are not read")
         if model.classes and model.parameters.get("balance_classes"):
@@ -100,6 +103,10 @@ class H2OModel(Model):
             balanced = formula.answer(query, FormulaAnswers(query, {}))[:, 0]
             formula.link = _with_priors(formula.link, balanced, self._own(sample))
         return formula
+
+    def read_ensemble(self) -> Formula:
+        metalearner = h2o.get_model(self.description.output["metalearner"]["name"])
+        return read_stack(self.description, describe(metalearner), self.related)
 
     def split_importance(self) -> dict[Hashable, float] | None:
         if self.description.algo not in ("gbm", "drf", "xgboost"):
@@ -119,7 +126,8 @@ class H2OModel(Model):
     def _own(self, rows: Rows) -> Array:
         return self.predict_together([self], rows)[0]
 
-    def _base(self, model_id: str) -> "H2OModel":
+    def related(self, model_id: str) -> "H2OModel":
+        """Another model on the server over the same columns, shared with the rest of the set."""
         with contextlib.suppress(KeyError):
             return self._known[model_id]
         base = H2OModel(h2o.get_model(model_id), self.columns, self._known)

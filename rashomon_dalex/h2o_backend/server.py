@@ -44,7 +44,9 @@ def connection() -> Any:
     if _private is None or not _private.is_running():
         _private = start()
     with contextlib.redirect_stdout(io.StringIO()):  # H2O prints its age even when told not to
-        return h2o.connect(url=_private.url, auth=_private.login, verbose=False)
+        current = h2o.connect(url=_private.url, auth=_private.login, verbose=False)
+    atexit.register(current.close)  # before H2O's own handler, which would announce it
+    return current
 
 
 def working_connection() -> Any:

@@ -31,7 +31,9 @@ class LevelSplits:
     is_known: Array
 
 
-def settle(trees: Trees, splits: dict[int, LevelSplits], model: Description, names: dict[int, str]) -> None:
+def settle(
+    trees: Trees, splits: dict[int, LevelSplits], model: Description, names: dict[int, str]
+) -> None:
     """Fill in `go_right` for every level that can reach its node. `names` are by column."""
     if all(s.go_right.shape[1] <= SHORT_SET + 1 for s in splits.values()):
         return
@@ -74,7 +76,9 @@ def _open_levels(trees: Trees, parents: Array, splits: LevelSplits) -> list[tupl
     arrives, done = np.ones_like(splits.is_known), above < 0
     while (ready := ~done & done[above]).any():
         up = above[ready]
-        arrives[ready] = arrives[up] & splits.is_known[up] & (splits.go_right[up] == came_right[ready, None])
+        arrives[ready] = (
+            arrives[up] & splits.is_known[up] & (splits.go_right[up] == came_right[ready, None])
+        )
         done |= ready
     is_open = arrives & ~splits.is_known
     return [
@@ -84,7 +88,9 @@ def _open_levels(trees: Trees, parents: Array, splits: LevelSplits) -> list[tupl
     ]
 
 
-def _row_reaching(node: int, trees: Trees, parents: Array, splits: dict[int, LevelSplits]) -> tuple[dict[int, float], str]:
+def _row_reaching(
+    node: int, trees: Trees, parents: Array, splits: dict[int, LevelSplits]
+) -> tuple[dict[int, float], str]:
     """Values by column that lead to `node`, and the path there as H2O spells it."""
     bounds: dict[int, list[float]] = {}
     allowed: dict[int, Array] = {}
@@ -98,17 +104,28 @@ def _row_reaching(node: int, trees: Trees, parents: Array, splits: dict[int, Lev
         else:
             interval = bounds.setdefault(j, [-np.inf, np.inf])
             cut = np.inf if np.isnan(trees.threshold[parent]) else trees.threshold[parent]
-            interval[:] = (max(interval[0], cut), interval[1]) if is_right else (interval[0], min(interval[1], cut))
+            interval[:] = (
+                (max(interval[0], cut), interval[1])
+                if is_right
+                else (interval[0], min(interval[1], cut))
+            )
         node, path = parent, "LR"[int(is_right)] + path
-    values = {j: float(passes[:-1].argmax()) if passes[:-1].any() else np.nan for j, passes in allowed.items()}
+    values = {
+        j: float(passes[:-1].argmax()) if passes[:-1].any() else np.nan
+        for j, passes in allowed.items()
+    }
     for j, (low, high) in bounds.items():
-        values[j] = np.clip(0, low, np.nextafter(np.float32(high), -np.inf)) if low < high else np.nan
+        values[j] = (
+            np.clip(0, low, np.nextafter(np.float32(high), -np.inf)) if low < high else np.nan
+        )
     return values, path
 
 
 def _paths(model: Description, fields: list[Field], tree_of_row: Array) -> list[str]:
     with uploaded(fields) as frame, rest.temporary_key() as key:
         path = f"/3/Predictions/models/{rest.in_path(model.model_id)}/frames/{frame}"
-        rest.post(path, predictions_frame=key, leaf_node_assignment=True, leaf_node_assignment_type="Path")
+        rest.post(
+            path, predictions_frame=key, leaf_node_assignment=True, leaf_node_assignment_type="Path"
+        )
         table = download(key)
     return [table.column(tree)[row].as_py() for row, tree in enumerate(tree_of_row.tolist())]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.errors import check_choice, check_count, check_number
+from rashomon_dalex.errors import InputError, check_choice, check_count, check_number
 from rashomon_dalex.limits import MAX_DRAWS
 
 MEMBER_BANDS = ["bootstrap", "quantile", "range"]
@@ -19,20 +19,49 @@ class Band:
     level: float = 0.95
     B: int = 2000
     random_state: int = 0
+    simultaneous: bool = False
 
     @classmethod
-    def checked(cls, type: Any, level: Any, B: Any, random_state: int) -> "Band":
-        check_choice("band", type, MEMBER_BANDS)
+    def checked(
+        cls,
+        type: Any,
+        level: Any,
+        B: Any,
+        random_state: int,
+        estimator: Any = None,
+        simultaneous: Any = False,
+    ) -> "Band":
+        """Without an `estimator`, only bands over the members are possible."""
+        check_choice("band", type, MEMBER_BANDS if estimator is None else [*MEMBER_BANDS, "total"])
+        check_choice(
+            "estimator", "rashomon" if estimator is None else estimator, ["rashomon", "corrected"]
+        )
+        if estimator == "corrected":
+            if type != "bootstrap":
+                raise InputError(
+                    f"The corrected profile has its own band. Leave out band={type!r}."
+                )
+            type = "corrected"
+        if simultaneous and type in MEMBER_BANDS:
+            raise InputError("simultaneous=True needs band='total' or estimator='corrected'.")
         level = check_number("level", level, 0, 1, ends="()")
-        return cls(type, level, check_count("B", B, 1, MAX_DRAWS), random_state)
+        return cls(type, level, check_count("B", B, 1, MAX_DRAWS), random_state, bool(simultaneous))
+
+    @property
+    def is_for_truth(self) -> bool:
+        return self.type not in MEMBER_BANDS
 
     def record(self, n_members: int) -> dict[str, Any]:
         return {**asdict(self), "name": self.name(n_members)}
 
     def name(self, n_members: int) -> str | None:
+        percent = f"{100 * self.level:.4g}%"
+        if self.is_for_truth:
+            reach = "simultaneous" if self.simultaneous else "pointwise"
+            kind = "total" if self.type == "total" else "confidence"
+            return f"{reach} {percent} {kind} band for the true curve"
         if n_members < 2:
             return None
-        percent = f"{100 * self.level:.4g}%"
         return {
             "bootstrap": f"pointwise {percent} bootstrap band for the mean of {n_members} models",
             "quantile": f"pointwise central {percent} of the {n_members} models",

@@ -35,9 +35,19 @@ class FunctionModel(Model):
     def predict_together(cls, models: Sequence["FunctionModel"], rows: Rows) -> list[Array]:
         return [model._predict(rows) for model in models]
 
-    def _predict(self, rows: Rows) -> Array:
+    def has_finer_probabilities(self, rows: Rows) -> bool:
+        """Whether the model itself gives probabilities other than 0 and 1."""
+        try:
+            return not np.isin(self.original.predict_proba(self._frame(rows)), (0, 1)).all()
+        except Exception:  # it has none, or takes other input than its predict function does
+            return False
+
+    def _frame(self, rows: Rows) -> Any:
         columns = tuple(rows.columns[j] for j in self.positions)
-        frame = Rows(columns, rows.x[:, self.positions]).to_frame()
+        return Rows(columns, rows.x[:, self.positions]).to_frame()
+
+    def _predict(self, rows: Rows) -> Array:
+        frame = self._frame(rows)
         try:
             predictions = np.asarray(self.function(self.original, frame), dtype=np.float64)
         except Exception as error:
@@ -45,7 +55,7 @@ class FunctionModel(Model):
         if predictions.size != len(rows) * self.n_outputs:
             raise ModelError(
                 f"{self.label} gave predictions of shape {predictions.shape} for {len(rows)} rows; "
-                f"{self.n_outputs} per row were expected."
+                f"{self.n_outputs} per row were expected: one, or one for each of 3 or more classes."
             )
         return predictions.reshape(len(rows), self.n_outputs)
 

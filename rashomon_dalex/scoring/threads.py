@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numba
 from threadpoolctl import ThreadpoolController
@@ -19,6 +19,11 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def one_blas_thread() -> Any:
+    """On small matrices, BLAS's threads cost more than they give, and then spin beside ours."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
 def in_threads(
     work: Callable[[Item], Done], items: Sequence[Item], *, waiting: bool = False
 ) -> list[Done]:
@@ -28,6 +33,5 @@ def in_threads(
     if waiting:
         with ThreadPoolExecutor(min(CORES + 1, MOST_REQUESTS)) as pool:
             return list(pool.map(work, items))
-    # Our threads fill the cores already; BLAS's own would only get in their way.
-    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(CORES) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(work, items))

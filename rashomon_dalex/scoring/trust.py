@@ -7,7 +7,7 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import ModelError
-from rashomon_dalex.scoring.answers import FormulaAnswers, batches, own_answers
+from rashomon_dalex.scoring.answers import FormulaAnswers, batches, own_answers, with_bases
 from rashomon_dalex.scoring.model import Formula, Model, Unsupported
 from rashomon_dalex.scoring.probes import complete_probes, incomplete_probes
 from rashomon_dalex.scoring.query import Query
@@ -49,7 +49,7 @@ def _read(models: Iterable[Model], sample: Rows) -> dict[Model, Formula]:
     formulas: dict[Model, Formula] = {}
     while unread := [
         model
-        for model in dict.fromkeys(models)
+        for model in with_bases(models, lambda _: True)
         if model.formula is None and model.why_plain is None and model not in formulas
     ]:
         read_now = zip(unread, in_threads(read, unread, waiting=True), strict=True)

@@ -128,10 +128,11 @@ def _tables(
     if test is None:
         return train, None
     held = Labelled.of_test(test, train.y.name)
-    if _same_rows(train, held):
+    if _same_rows(train, held) and (data is None or train.frame.index.equals(held.frame.index)):
         if data is not None:
             raise InputError(
-                "test holds the same rows as data. Ranking on training rows would crown the most overfitted model."
+                "test holds the same rows as data. "
+                "Ranking on training rows would crown the most overfitted model."
             )
         return None, held
     return train, held

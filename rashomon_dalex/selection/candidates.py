@@ -9,6 +9,7 @@ import numpy as np
 
 from rashomon_dalex.data.columns import level_text
 from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, listing
 from rashomon_dalex.scoring.function_model import FunctionModel
 from rashomon_dalex.selection.explainers import Predict
@@ -100,51 +101,35 @@ def _family(model: Any) -> str:
 
 
 def function_model(candidate: Candidate, dataset: Dataset, names: list[Hashable]) -> FunctionModel:
-    target, classes = dataset.target, candidate.classes
-    function, class_order = candidate.function, list(range(len(target.classes)))
-    has_probabilities = hasattr(candidate.original, "predict_proba")
-    if target.task == "multiclass":
-        if function is not None or not has_probabilities:
-            if (
-                function is None
-                or candidate.explainer.y_hat is None
-                or np.ndim(candidate.explainer.y_hat) != 2
-            ):
-                raise InputError(
-                    f"{candidate.label} must predict all {len(target.classes)} classes. Pass a "
-                    "model with predict_proba, or a predict_function with one column per class."
-                )
-        else:
-            function = _all_probabilities
-    if function is None:
-        from dalex._explainer.yhat import get_predict_function_and_model_type
-
-        kind = type(candidate.original)
-        function = get_predict_function_and_model_type(
-            candidate.original, f"{kind.__module__}.{kind.__name__}"
-        )[0]
-    if candidate.function is None and classes is not None and target.classes:
-        if not has_probabilities:
-            raise InputError(
-                f"{candidate.label} predicts labels, not probabilities: it has no predict_proba."
-            )
-        class_order = _class_order(candidate.label, classes, target.classes)
-    elif target.task == "binary" and (
-        candidate.function is not None or target.classes != ("0", "1")
-    ):
-        # Nothing says which class the function predicts. It must be the positive one, as checked in ranking.
-        class_order = [int(k == target.positive) for k in range(2)]
+    original, target = candidate.original, dataset.target
     model = FunctionModel(
-        candidate.original,
+        original,
         dataset.columns,
-        function=function,
+        function=candidate.function or _default_function(candidate, target),
         names=names,
-        family=getattr(candidate.original, "rashomon_family", None) or _family(candidate.original),
+        family=getattr(original, "rashomon_family", None) or _family(original),
         n_outputs=target.n_outputs,
         is_custom=candidate.function is not None,
     )
-    model.class_order = class_order
+    model.class_order = list(range(len(target.classes)))
+    if candidate.function is None and candidate.classes and target.classes:
+        model.class_order = _class_order(candidate.label, candidate.classes, target.classes)
+    elif target.task == "binary" and (candidate.function or target.classes != ("0", "1")):
+        # Nothing says which class the function predicts. Ranking checks it is the positive one.
+        model.class_order = [int(k == target.positive) for k in range(2)]
     return model
+
+
+def _default_function(candidate: Candidate, target: Target) -> Callable[[Any, Any], Any]:
+    from dalex._explainer.yhat import get_predict_function_and_model_type
+
+    original, is_multiclass = candidate.original, target.task == "multiclass"
+    if not hasattr(original, "predict_proba") and target.classes and candidate.classes:
+        raise InputError(f"{candidate.label} predicts labels only: it has no predict_proba.")
+    if is_multiclass and hasattr(original, "predict_proba"):
+        return _all_probabilities
+    kind = f"{type(original).__module__}.{type(original).__name__}"
+    return get_predict_function_and_model_type(original, kind)[0]
 
 
 def check_explainer(candidate: Candidate, class_order: list[int], dataset: Dataset) -> None:

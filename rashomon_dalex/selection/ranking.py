@@ -29,7 +29,7 @@ def rank(models: Sequence[Model], dataset: Dataset, metric: Metric, **details: A
         predictions = scorer_of(models, dataset, in_process=False).predict(rows)
         for model, predicted in zip(models, predictions, strict=True):
             if isinstance(model, FunctionModel):
-                _check_meaning(model.label, predicted, rows, target)
+                _check_meaning(model, predicted, rows, target)
         scores, ranked_on = metric.defined_scores(target, rows, predictions), "test"
     else:
         scores, ranked_on = _cross_validated(models, dataset, metric), "cross-validation"
@@ -54,11 +54,7 @@ def null_score(dataset: Dataset, metric: Metric) -> float:
     target, learnt_from = dataset.target, dataset.train if dataset.n_train else dataset.test
     rows = dataset.test if len(dataset.test) else dataset.train
     assert learnt_from.y is not None
-    if target.task == "multiclass":
-        outcomes = learnt_from.y[:, None] == np.arange(target.n_outputs)
-    else:
-        outcomes = target.observed(learnt_from.y)[:, None]
-    constant = np.average(outcomes, axis=0, weights=learnt_from.weights)
+    constant = np.average(target.outcomes(learnt_from.y), axis=0, weights=learnt_from.weights)
     return float(metric.defined_scores(target, rows, np.tile(constant, (1, len(rows), 1)))[0])
 
 
@@ -73,21 +69,28 @@ def _cross_validated(models: Sequence[Model], dataset: Dataset, metric: Metric) 
         raise InputError(NEEDS_TEST.format(why=why)) from None
 
 
-def _check_meaning(label: str, predicted: Array, rows: Rows, target: Target) -> None:
+def _check_meaning(model: FunctionModel, predicted: Array, rows: Rows, target: Target) -> None:
     assert rows.y is not None
+    label = model.label
     y, y_hat = target.observed(rows.y), predicted[:, target.main_output]
     if not target.classes:
         if abs(y_hat.mean() - y.mean()) > FAR_OFF_SDS * y.std() > 0:
             raise InputError(
                 f"{label} predicts on another scale: its mean is {y_hat.mean():.4g} where "
-                f"{target.name!r} has {y.mean():.4g}. Give it a predict_function that transforms back."
+                f"{target.name!r} has {y.mean():.4g}. "
+                "Give it a predict_function that transforms back."
             )
         return
     if predicted.min() < 0 or predicted.max() > 1:
         raise InputError(
-            f"{label} predicts on another scale, from {predicted.min():.3g} to {predicted.max():.3g}, "
-            f"not {target.response}. Give it a predict_function that returns that probability, "
-            "or pass task='regression'."
+            f"{label} predicts on another scale, from {predicted.min():.3g} to "
+            f"{predicted.max():.3g}, not {target.response}. Give it a predict_function that "
+            "returns that probability, or pass task='regression'."
+        )
+    if model.is_custom and np.isin(predicted, (0, 1)).all() and model.has_finer_probabilities(rows):
+        raise InputError(
+            f"{label} predicts on another scale: labels, not {target.response}. "
+            "Let its predict_function use predict_proba."
         )
     n_positive, n_negative = y.sum(), len(y) - y.sum()
     if n_positive and n_negative:

@@ -1,0 +1,97 @@
+"""Estimates of the true curve, with their errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.inference.dependence import Dependence
+from rashomon_dalex.inference.smoothing import Basis, smooth
+
+VARIANCE_BINS = 10
+POOLED_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    curve: Array
+    factors: Array
+    """Independent sources of error x grid points: the covariance is `factors.T @ factors`."""
+
+    @property
+    def variance(self) -> Array:
+        return (self.factors**2).sum(axis=0)
+
+    def limits(self, band: Band) -> tuple[Array, Array]:
+        error = np.sqrt(self.variance)
+        multiple = ndtri((1 + band.level) / 2)
+        if band.simultaneous and (varies := error > 0).any():
+            independent = np.linalg.qr(self.factors[:, varies] / error[varies], mode="r")
+            draws = np.random.default_rng(band.random_state).normal(size=(band.B, len(independent)))
+            multiple = max(
+                multiple, np.quantile(np.abs(draws @ independent).max(axis=1), band.level)
+            )
+        return self.curve - multiple * error, self.curve + multiple * error
+
+
+def between(curves: Array) -> Array:
+    """Factors of the variance between curves; zero for one curve."""
+    return (curves - curves.mean(axis=0)) / np.sqrt(max(len(curves) - 1, 1))
+
+
+def of_averaging(ice: Array, weights: Array, n_rows: int) -> Array:
+    """Factors of the error of averaging over `n_rows` rows, from a sample of their curves."""
+    shares = weights / weights.sum()
+    return shares[:, None] * (ice - shares @ ice) * np.sqrt(len(ice) / n_rows)
+
+
+def corrected(
+    basis: Basis,
+    values: Array,
+    outcomes: Array,
+    variances: Array,
+    weights: Array,
+    dependence: Dependence,
+    averaging: Array,
+) -> Estimate:
+    """Smooth each member's held-out curve plus residual (`outcomes`: members x rows) on `values`.
+
+    `variances` estimates each residual's. What still parts the members afterwards is what the
+    rows cannot settle, such as extrapolation, and counts as error.
+    """
+    weights = weights * dependence.ratios
+    precisions = weights * _precision_per_weight(values, weights, variances, basis.penalty.any())
+    curves, of_noise = smooth(basis.adjusted_for(dependence.indices), outcomes, precisions)
+    return Estimate(curves.mean(axis=0), np.vstack([of_noise, averaging, between(curves)]))
+
+
+def total(members: Array, without_folds: Array, averaging: Array, check: Estimate) -> Estimate:
+    """The members' mean, with the errors of the model, the training sample, the rows and its bias.
+
+    `without_folds` has the mean curve without each fold, for the jackknife. The bias is the gap
+    to the corrected curve `check`, less what that curve's own error explains.
+    """
+    curve, n_folds = members.mean(axis=0), len(without_folds)
+    jackknife = (without_folds - without_folds.mean(axis=0)) * np.sqrt((n_folds - 1) / n_folds)
+    gap = np.nan_to_num(check.curve - curve)
+    bias = np.sign(gap) * np.sqrt(np.maximum(gap**2 - np.nan_to_num(check.variance), 0))
+    return Estimate(curve, np.vstack([between(members), np.nan_to_num(jackknife), averaging, bias]))
+
+
+def _precision_per_weight(
+    values: Array, weights: Array, variances: Array, is_smooth: bool
+) -> Array:
+    """A function of the variable alone, so that it changes the efficiency and not the target."""
+    cuts = (
+        np.quantile(values, np.linspace(0, 1, VARIANCE_BINS + 1)[1:-1])
+        if is_smooth
+        else np.unique(values)
+    )
+    bins = np.unique(np.searchsorted(cuts, values), return_inverse=True)[1]
+    spreads = weights**2 * np.maximum(variances, 1e-12 * (variances.mean() or 1e-12))
+    per_bin = (np.bincount(bins, weights) + POOLED_ROWS * weights.mean()) / (
+        np.bincount(bins, spreads) + POOLED_ROWS * spreads.mean()
+    )
+    return np.interp(values, np.bincount(bins, values) / np.bincount(bins), per_bin)

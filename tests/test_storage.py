@@ -1,0 +1,126 @@
+"""Saved sets and results."""
+
+import json
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import rashomon_dalex as rd
+from rashomon_dalex.storage.folder import MANIFEST
+
+FORMAT_1 = Path(__file__).parent / "saved" / "format_1"
+PROFILES = {"plain": {}, "total": {"band": "total"}, "corrected": {"estimator": "corrected"}}
+
+
+@pytest.fixture(scope="module")
+def network_set(titanic):
+    algorithms = ["GLM", "DeepLearning", "DRF", "StackedEnsemble"]
+    return rd.automl(
+        titanic[::4],
+        "survived",
+        max_models=4,
+        nfolds=2,
+        include_algos=algorithms,
+        epsilon=1,
+        verbose=False,
+    )
+
+
+@pytest.fixture(scope="module")
+def saved_set(network_set, tmp_path_factory):
+    return network_set.save(tmp_path_factory.mktemp("saved") / "set")
+
+
+def test_a_set_gives_the_same_profiles_in_a_new_process(network_set, saved_set, tmp_path):
+    code = f"""
+import sys, rashomon_dalex as rd
+rset = rd.load({str(saved_set)!r})
+assert len(rset.leaderboard) == len(rset) and len(rset.rows()) == 552 and "h2o" not in sys.modules
+assert set(rset.engines["engine"]) == {{"in-process"}}
+for name, options in {PROFILES!r}.items():
+    rset.model_profile(**options).save({str(tmp_path)!r} + "/" + name)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+    assert "DeepLearning_1" in network_set.explainers
+    for name, options in PROFILES.items():
+        expected, loaded = network_set.model_profile(**options), rd.load(tmp_path / name)
+        pd.testing.assert_frame_equal(loaded.result, expected.result, atol=1e-12, rtol=0)
+        assert loaded.summary().header == expected.summary().header
+
+
+def test_under_another_h2o_version_the_tables_still_open(network_set, saved_set):
+    manifest = json.loads((saved_set / MANIFEST).read_text())
+    manifest["info"]["h2o"]["version"] = "3.46.0.99"
+    (saved_set / MANIFEST).write_text(json.dumps(manifest))
+    loaded = rd.load(saved_set)
+    pd.testing.assert_frame_equal(loaded.leaderboard, network_set.leaderboard)
+    pd.testing.assert_frame_equal(loaded.rows(), network_set.rows())
+    with pytest.raises(rd.ServerError, match="pip install h2o==3.46.0.99"):
+        loaded.model_profile()
+
+
+def test_every_result_comes_back(post_set, tmp_path):
+    row, profile = post_set.rows()[:2], post_set.model_profile(N=20, groups="g")
+    for result in (
+        profile,
+        profile.disagreement(),
+        post_set.model_profile(variables=[("x1", "g")], N=20),
+        post_set.model_parts(B=1, data="both"),
+        post_set.model_parts("shap", N=2),
+        post_set.model_performance(),
+        post_set.predict_profile(row),
+        post_set.predict_parts(row, N=5),
+        post_set.predict(row),
+    ):
+        loaded = rd.load(result.save(tmp_path / "result", overwrite=True))
+        pd.testing.assert_frame_equal(loaded.result, result.result)
+        assert (type(loaded), repr(loaded)) == (type(result), repr(result))
+
+
+def test_format_1_opens():
+    profile = rd.load(FORMAT_1 / "profile")
+    assert profile.result["_x_"].tolist() == [0, 1, 2, "u", "v"]
+    assert profile.result["_yhat_"].tolist() == [0.25, 1.25, 2.25, 1, 1.5]
+    assert profile.summary().loc["a", "mean_width"] == 0.5
+    assert "Best: exact" in repr(profile)
+    rset = rd.load(FORMAT_1 / "set")
+    assert rset.leaderboard["label"].tolist() == ["exact", "shifted"]
+    assert rset.rows("test")["kind"].tolist() == ["v", "u", "v"]
+
+
+def test_other_libraries_models_are_not_stored(post_set, tmp_path):
+    with pytest.warns(rd.RashomonWarning, match="Only H2O models are stored"):
+        loaded = rd.load(post_set.save(tmp_path / "set"))
+    assert len(loaded) == len(post_set)
+    with pytest.raises(rd.ModelError, match="were not stored"):
+        loaded.model_profile()
+
+
+def test_nothing_is_replaced_unasked_or_left_half_written(post_set, tmp_path):
+    small, large = post_set.predict(post_set.rows()[:1]), post_set.model_profile(N=50)
+    path = small.save(tmp_path / "result")
+    with pytest.raises(FileExistsError, match="overwrite=True"):
+        large.save(path)
+    with pytest.raises(FileExistsError, match="not a saved set or result"):
+        large.save(tmp_path, overwrite=True)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            large.save(path, overwrite=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(tmp_path.iterdir()) == [path]
+    assert rd.load(path).result.equals(small.result)
+
+
+@pytest.mark.parametrize("name", ["models.parquet", MANIFEST])
+def test_a_truncated_file_is_named(post_set, tmp_path, name):
+    path = post_set.predict("test").save(tmp_path / "result")
+    (path / name).write_bytes((path / name).read_bytes()[:100])
+    with pytest.raises(rd.InputError, match="is damaged"):
+        rd.load(path)
