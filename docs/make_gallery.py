@@ -133,6 +133,9 @@ def main():
         if name in (arguments.only or [name]):
             image = picture(draw(), 220 if name == "titanic" else 140)
             small = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+            palette = np.reshape(small.getpalette(), (-1, 3))
+            palette[small.getpixel((0, 0))] = 255  # quantizing tints the white background
+            small.putpalette(palette.ravel().tolist())
             small.save(FOLDER / f"{name}.png", optimize=True)
 
 

@@ -30,6 +30,7 @@ SAVING: Any = {
     "svg.hashsalt": "rashomon",
     "savefig.bbox": "standard",
     "text.usetex": False,
+    "text.hinting": "no_hinting",  # so that text is as wide at every resolution
 }
 
 

@@ -15,7 +15,7 @@ from rashomon_dalex.plots.legend import Whisker
 from rashomon_dalex.plots.sheet import Sheet
 from rashomon_dalex.plots.themes import RULE, Pen, tint
 
-BAND, BAND_EDGE, THIN, BEST, MAIN, TOP = 1.0, 1.2, 1.5, 2.2, 2.5, 3.0
+BAND, THIN, BAND_EDGE, BEST, MAIN, TOP = 1.0, 1.5, 2.1, 2.2, 2.5, 3.0
 """What lies over what."""
 FILL, EDGE = 0.24, 0.5
 

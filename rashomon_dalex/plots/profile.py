@@ -155,7 +155,7 @@ def _members(lane: Lane, series: Series, families: list[str]) -> None:
 
 def _ice(lane: Lane, series: Series, colour: str) -> None:
     rows = series.rows(series.profile.tables["ice"], lane.scale.name)
-    pen = Pen(tint(colour if lane.count > 1 else lane.panel.sheet.theme.ink, 0.3))
+    pen = Pen(tint(colour if lane.count > 1 else "black", 0.3))
     if len(rows):
         lane.thin(rows, "row", pen, "Single rows (a sample)")
 

@@ -161,7 +161,7 @@ class Sheet:
     def _arrange(self) -> None:
         """Labels wrap to their panels and panels make room for labels, until both are at rest."""
         renderer = RendererAgg(1, 1, self.figure.dpi)
-        above = self.legend.above(self.figure, self.width - 2 * EDGE, renderer)
+        above = self.legend.above(self.figure, 0.98 * self.width - 2 * EDGE, renderer)
         margins = np.zeros((len(self.axes), 4))
         self._place(margins, above)
         for attempt in range(MOST_PASSES):
