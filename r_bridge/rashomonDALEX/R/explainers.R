@@ -22,7 +22,8 @@ lend_explainer <- function(explainer, label, target) {
   classes <- if (ncol(sample) > 1) column_classes(sample, label) else binary_classes(explainer)
   by_class <- function(rows) {
     predictions <- predict(rows)
-    if (ncol(sample) > 1) predictions[, classes, drop = FALSE] else cbind(1 - predictions, predictions)
+    if (ncol(sample) == 1) return(cbind(1 - predictions, predictions))
+    predictions[, classes, drop = FALSE]
   }
   fields <- list(
     label = label, family = model_family(explainer$model), data = data[is_predictor],

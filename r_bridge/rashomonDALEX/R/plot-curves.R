@@ -4,7 +4,9 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
                                       letters = FALSE, scales = "shared", center = FALSE,
                                       members = FALSE, truth = NULL, geom = "aggregates",
                                       names = NULL, best = NULL, rug = TRUE, ncol = NULL,
-                                      theme = "paper", font_size = 8) {
+                                      theme = "paper", font_size = 8, width = "double") {
+  # How much less text fits than in a double column at 8 pt.
+  crowding <- 183 / millimetres(width) * font_size / 8
   results <- overlaid(object, list(...))
   if (center) results <- lapply(results, call_python, "centered")
   if (!is.null(truth)) results <- lapply(results, with_truth, truth)
@@ -32,10 +34,12 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   )
   figure <- ggplot2::ggplot(curves$estimates, ggplot2::aes(.data$x, .data$estimate)) +
     lapply(marks, `[[`, "layers") +
-    pen_scales(do.call(rbind, c(list(main), lapply(marks, `[[`, "pens")))) +
+    pen_scales(do.call(rbind, c(list(main), lapply(marks, `[[`, "pens"))), crowding) +
     ggplot2::labs(x = NULL, y = wrapped(ylabel %||% response, 40)) +
     theme_rashomon(theme, font_size)
-  in_panels(figure, curves, labels, letters, scales, ncol)
+  figure <- in_panels(figure, curves, labels, letters, scales, ncol, crowding)
+  attr(figure, "rashomon_width") <- width
+  figure
 }
 
 autoplot.rashomon_ice <- autoplot.rashomon_profile
@@ -90,12 +94,12 @@ curve_tables <- function(results, titles, variables, is_apart) {
     columns <- unique(unlist(lapply(parts, names)))
     do.call(rbind, lapply(parts, function(part) replace(part, setdiff(columns, names(part)), NA)))
   }
-  tables <- lapply(stats::setNames(nm = c("estimates", "models", "ice", "observed", "rug")), stacked)
+  tables <- sapply(c("estimates", "models", "ice", "observed", "rug"), stacked, simplify = FALSE)
   tables <- lapply(tables, only_variables, variables, levels(tables$estimates$variable))
   facts <- do.call(c, lapply(results, function(x) x$info$variables))
   kinds <- split(vapply(facts, `[[`, "", "kind"), names(facts))
   if (length(mixed <- Filter(function(kind) length(unique(kind)) > 1, kinds))) {
-    fail("'", names(mixed)[1], "' is of another kind in each profile, so they cannot share an axis.")
+    fail("'", names(mixed)[1], "' is of another kind in each profile: they cannot share an axis.")
   }
   axes <- axes_of(tables$estimates, facts)
   c(lapply(tables, placed, axes, tables$estimates), list(axes = axes))
@@ -139,22 +143,24 @@ placed <- function(table, axes, main) {
   table[!is.na(table$x) & table$variable %in% names(axes), ]
 }
 
-in_panels <- function(figure, curves, labels, letters, scales, ncol) {
+in_panels <- function(figure, curves, labels, letters, scales, ncol, crowding) {
   parts <- levels(curves$estimates$part)
   n_panels <- nrow(unique(curves$estimates[c("part", "variable")]))
   n_across <- if (length(parts) > 1 && length(curves$axes) > 1) length(curves$axes) else n_panels
-  ncol <- ncol %||% default_ncol(n_across, curves$axes)
+  ncol <- ncol %||% default_ncol(n_across, curves$axes, crowding)
+  room <- FIGURE_CHARACTERS / crowding / ncol
   title <- function(values) joined(labelled(values$variable, labels), as.character(values$part))
   is_shared <- one_of(scales, c("shared", "free"), "scales") == "shared"
-  below <- rep_len(vapply(curves$axes, level_height, 0, ncol), n_panels)
+  below <- rep_len(vapply(curves$axes, level_height, 0, room), n_panels)
   # Upright level names would push the titles of a whole row far below their axes.
   side <- if (any(below > 6)) "top" else "bottom"
   facets <- facet_axes(
     c("part", "variable"), curves$axes,
-    ncol = ncol, scales = if (is_shared) "free_x" else "free", strip.position = side,
-    labeller = panel_titles(title, letters, ncol), axes = "all", axis.labels = "all_x"
+    ncol = ncol, room = room, scales = if (is_shared) "free_x" else "free",
+    strip.position = side, labeller = panel_titles(title, letters, room), axes = "all",
+    axis.labels = "all_x"
   )
   below <- tapply(below, (seq_len(n_panels) - 1) %/% ncol, max)
   legend <- 14 + 2 * length(unique(curves$estimates$key))
-  with_height(figure + facets, sum(below + if (ncol == 1) 58 else 46) + legend)
+  with_height(figure + facets, sum(below + if (n_panels == 1) 58 else 46) + legend)
 }

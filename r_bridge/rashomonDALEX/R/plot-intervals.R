@@ -99,7 +99,7 @@ part_facets <- function(parts, letters, scales, ncol) {
   ggplot2::facet_wrap(
     "part",
     ncol = ncol, scales = if (is_shared) "free_y" else "free", axes = "all",
-    labeller = panel_titles(function(values) as.character(values$part), letters, ncol)
+    labeller = panel_titles(function(values) paste(values$part), letters, FIGURE_CHARACTERS / ncol)
   )
 }
 
@@ -120,12 +120,12 @@ autoplot.rashomon_performance <- function(object, metrics = NULL, letters = FALS
   figure <- ggplot2::ggplot(table, ggplot2::aes(.data$estimate, .data$model)) +
     ggplot2::geom_point(ggplot2::aes(colour = .data$key, shape = .data$key), size = 1.5) +
     pen_scales(keys[keys$key %in% table$key, ])[-2] +
-    ggplot2::scale_x_continuous(n.breaks = 4, guide = ggplot2::guide_axis(check.overlap = TRUE)) +
+    ggplot2::scale_x_continuous(n.breaks = 3, guide = ggplot2::guide_axis(check.overlap = TRUE)) +
     ggplot2::scale_y_discrete(labels = function(models) wrapped(models, 36)) +
     ggplot2::facet_wrap(
       "metric",
       ncol = ncol, scales = "free_x", strip.position = "bottom", axes = "all",
-      axis.labels = "all_x", labeller = panel_titles(title, letters, ncol)
+      axis.labels = "all_x", labeller = panel_titles(title, letters, FIGURE_CHARACTERS / ncol)
     ) +
     ggplot2::labs(x = NULL, y = NULL) +
     theme_rashomon(theme, font_size)

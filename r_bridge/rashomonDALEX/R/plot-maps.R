@@ -16,9 +16,11 @@ autoplot.rashomon_surface <- function(object, value = "estimate", labels = NULL,
   facets <- c("part", "variable", "variable2")
   n_panels <- nrow(unique(table[facets]))
   ncol <- ncol %||% min(n_panels, 2)
+  room <- FIGURE_CHARACTERS / ncol
   is_one_pair <- length(x_axes) == 1 && length(y_axes) == 1
   title <- function(values) {
-    pair <- paste0("x: ", labelled(values$variable, labels), ", y: ", labelled(values$variable2, labels))
+    named <- lapply(values[c("variable", "variable2")], labelled, labels)
+    pair <- sprintf("x: %s, y: %s", named$variable, named$variable2)
     joined(if (is_one_pair) "" else pair, as.character(values$part))
   }
   cell <- ggplot2::aes(
@@ -27,14 +29,17 @@ autoplot.rashomon_surface <- function(object, value = "estimate", labels = NULL,
   )
   figure <- ggplot2::ggplot(table, ggplot2::aes(.data$x, .data$x2)) +
     ggplot2::geom_rect(cell, inherit.aes = FALSE, linewidth = 0.1) +
-    facet_axes(facets, x_axes, y_axes, ncol, scales = "free", labeller = panel_titles(title, letters, ncol)) +
+    facet_axes(
+      facets, x_axes, y_axes, ncol, room,
+      scales = "free", labeller = panel_titles(title, letters, room)
+    ) +
     ggplot2::coord_cartesian(expand = FALSE) +
     ggplot2::labs(
       x = if (is_one_pair) labelled(names(x_axes), labels),
       y = if (is_one_pair) labelled(names(y_axes), labels)
     ) +
     colour_bar(ylabel %||% titles[[value]], theme, font_size)
-  below <- max(vapply(x_axes, level_height, 0, ncol))
+  below <- max(vapply(x_axes, level_height, 0, room))
   with_height(figure, 16 + (66 + below) * ceiling(n_panels / ncol))
 }
 

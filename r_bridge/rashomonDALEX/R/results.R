@@ -50,7 +50,8 @@ main_name <- function(x) {
 
 one_of <- function(value, choices, what) {
   if (rlang::is_string(value) && value %in% choices) return(value)
-  fail("Unknown ", what, " ", deparse(value)[1], ". Choose from ", toString(dQuote(choices, FALSE)), ".")
+  listed <- toString(dQuote(choices, FALSE), width = 300)
+  fail("Unknown ", what, " ", deparse(value)[1], ". Choose from ", listed, ".")
 }
 
 # The rows of the named variables, in that order.

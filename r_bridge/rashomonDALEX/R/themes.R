@@ -48,9 +48,10 @@ pens <- function(keys, look) {
   pen(keys, cycle(look$palette), cycle(dashes), cycle(c(16, 15, 17, 3, 8)))
 }
 
-pen_scales <- function(pens) {
+pen_scales <- function(pens, crowding = 1) {
   pens <- pens[!duplicated(pens$key), ]
-  guide <- ggplot2::guide_legend(order = 1, ncol = legend_columns(pens$key), byrow = TRUE)
+  ncol <- legend_columns(pens$key, crowding)
+  guide <- ggplot2::guide_legend(order = 1, ncol = ncol, byrow = TRUE)
   lapply(c("colour", "linetype", "shape"), function(aesthetic) {
     ggplot2::scale_discrete_manual(
       aesthetic,
@@ -60,8 +61,8 @@ pen_scales <- function(pens) {
   })
 }
 
-legend_columns <- function(keys) {
-  max(1, min(length(keys), 140 %/% (min(55, max(nchar(keys))) + 8)))
+legend_columns <- function(keys, crowding) {
+  max(1, min(length(keys), (140 / crowding) %/% (min(55, max(nchar(keys))) + 8)))
 }
 
 # `bands` has `key`, `colour` and `name`. Bands of one name share a legend entry.
@@ -121,16 +122,20 @@ with_height <- function(plot, millimetres) {
   plot
 }
 
-rashomon_ggsave <- function(path, plot, width = "double", height = NULL, dpi = 600) {
+millimetres <- function(width) {
   widths <- c(single = 89, double = 183)
-  if (is.character(width)) width <- widths[[one_of(width, names(widths), "width")]]
+  if (is.character(width)) widths[[one_of(width, names(widths), "width")]] else width
+}
+
+rashomon_ggsave <- function(path, plot, width = NULL, height = NULL, dpi = 600) {
+  width <- millimetres(width %||% attr(plot, "rashomon_width") %||% "double")
   # Cairo embeds fonts and writes any script.
   devices <- list(pdf = grDevices::cairo_pdf, eps = grDevices::cairo_ps, svg = grDevices::svg)
   ggplot2::ggsave(
     path, plot,
     device = devices[[tolower(tools::file_ext(path))]], width = width,
     height = height %||% attr(plot, "rashomon_height") %||% (0.62 * width),
-    units = "mm", dpi = dpi, limitsize = FALSE
+    units = "mm", dpi = dpi, limitsize = FALSE, bg = "white"
   )
   invisible(path)
 }

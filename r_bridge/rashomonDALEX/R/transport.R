@@ -25,6 +25,9 @@ call_python <- function(owner, name, arguments = list()) {
   reply <- unserialize(bridge$serve(to_bytes(request), answer_python))
 
   rm(list = reply$dropped, envir = bridge$functions)
+  of_models <- bridge$warnings
+  bridge$warnings <- NULL
+  for (text in of_models) warning(text, call. = FALSE)
   for (text in reply$warnings) warning(warningCondition(text, class = "rashomon_warning"))
   if (isTRUE(reply$interrupted)) rlang::interrupt()
   if (!is.null(reply$error)) fail(reply$error$message, type = reply$error$type)
@@ -61,15 +64,24 @@ lend_function <- function(f) {
   structure(plain(fields), class = "r_function")
 }
 
-# R must never jump over Python's frames, so errors and interrupts go back as data.
+# R must never jump over Python's frames, so errors and interrupts go back as data,
+# and warnings wait until the call has ended.
 answer_python <- function(message) {
   to_bytes(tryCatch(
     {
       request <- unserialize(message)
-      value <- do.call(bridge$functions[[request$key]], c(request$arguments, request$named))
+      value <- withCallingHandlers(
+        do.call(bridge$functions[[request$key]], c(request$arguments, request$named)),
+        warning = keep_warning
+      )
       list(value = plain(value))
     },
     error = function(error) plain(list(error = conditionMessage(error))),
     interrupt = function(interrupt) list(interrupted = TRUE)
   ))
+}
+
+keep_warning <- function(warning) {
+  bridge$warnings <- union(bridge$warnings, conditionMessage(warning))
+  tryInvokeRestart("muffleWarning")
 }

@@ -16,11 +16,12 @@ at a journal's width, and at a height that suits its panels.
 \method{autoplot}{rashomon_profile}(object, ..., variables = NULL, labels = NULL, ylabel = NULL,
          letters = FALSE, scales = "shared", center = FALSE, members = FALSE,
          truth = NULL, geom = "aggregates", names = NULL, best = NULL,
-         rug = TRUE, ncol = NULL, theme = "paper", font_size = 8)
+         rug = TRUE, ncol = NULL, theme = "paper", font_size = 8,
+         width = "double")
 
 theme_rashomon(theme = "paper", font_size = 8)
 
-rashomon_ggsave(path, plot, width = "double", height = NULL, dpi = 600)
+rashomon_ggsave(path, plot, width = NULL, height = NULL, dpi = 600)
 }
 \arguments{
 \item{x, object}{A result.}
@@ -41,7 +42,8 @@ rashomon_ggsave(path, plot, width = "double", height = NULL, dpi = 600)
 \item{font_size}{In points.}
 \item{path}{A PDF, SVG, EPS, PNG or TIFF file.}
 \item{plot}{A ggplot.}
-\item{width, height}{Millimetres. \code{"single"} is 89 and \code{"double"} 183.}
+\item{width, height}{Millimetres. \code{"single"} is 89 and \code{"double"} 183. A profile is laid
+  out for its \code{width}, and saved at it by default.}
 \item{dpi}{For PNG and TIFF.}
 }
 \details{

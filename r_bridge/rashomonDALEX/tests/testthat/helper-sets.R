@@ -1,4 +1,5 @@
 set.seed(1)
+grDevices::pdf(NULL)
 train <- DALEX::apartments[1:200, ]
 test <- DALEX::apartments_test[1:100, ]
 

@@ -9,12 +9,15 @@ test_that("Python's errors and warnings are plain conditions", {
 test_that("an R model's error names the model, and the set stays usable", {
   picky <- set_of_function(function(rows) {
     if (any(rows$x < 0)) stop("no negative x")
+    if (any(rows$x > 9)) warning("extrapolating")
     rows$x
   }, data.frame(x = 1:9))
   expect_error(
     predict(picky, data.frame(x = -1)), "model failed to predict: no negative x",
     class = "rashomon_model_error"
   )
+  caught <- tryCatch(predict(picky, data.frame(x = 10)), warning = conditionMessage)
+  expect_equal(caught, "extrapolating")
   expect_equal(as.data.frame(predict(picky, data.frame(x = 4)))$estimate, 4)
 })
 
@@ -22,7 +25,7 @@ test_that("results survive saveRDS and rashomon_save", {
   saveRDS(profile, file <- tempfile())
   expect_identical(readRDS(file), profile)
   expect_identical(rashomon_load(rashomon_save(profile, tempfile())), profile)
-  expect_named(tidy(profile), c("variable", "x", "level", "estimate", "conf.low", "conf.high", "best"))
+  expect_equal(tidy(profile)$conf.low, as.data.frame(profile)$conf_low)
 })
 
 test_that("a collected set frees its models, and a copy from saveRDS says so", {

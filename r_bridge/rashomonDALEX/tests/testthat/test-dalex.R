@@ -72,7 +72,8 @@ test_that("classes are matched by name, not by place", {
   reversed <- function(model, rows) predict(model, rows)$predictions[, 3:1]
   flowers <- rashomon_set(
     explainer_of(fit, iris, iris$Species, predict_function = reversed),
-    test = "own", metric = function(observed, predicted) mean(max.col(predicted, "first") != observed)
+    test = "own",
+    metric = function(observed, predicted) mean(max.col(predicted, "first") != observed)
   )
   own <- predict(fit, iris)$predictions
   expect_equal(flowers$leaderboard$score, mean(max.col(own, "first") != as.integer(iris$Species)))

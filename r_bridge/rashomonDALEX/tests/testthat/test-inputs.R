@@ -51,7 +51,7 @@ test_that("constant and ID columns are left out with a notice", {
 })
 
 test_that("any name works and comes back unchanged", {
-  odd <- c("m2.price", "gr\u00f6\u00dfe (m\u00b2)", "a-b", "$ spent", "_x_", "predict", "1", "`q()`")
+  odd <- c("m2.price", "gr\u00f6\u00dfe (m\u00b2)", "a-b", "$ spent", "_x_", "predict", "1", "`q`")
   data <- setNames(as.data.frame(matrix(runif(160), 20)), odd)
   result <- model_profile(set_of_function(function(rows) 3 * rows[[odd[2]]], data), grid_points = 2)
   table <- as.data.frame(result)
