@@ -211,11 +211,33 @@ def test_one_model_with_forty_variables(opened):
     )
 
 
-def test_an_automl_set(opened, titanic):
+@pytest.fixture(scope="module")
+def trained(titanic):
     small = {"max_models": 2, "nfolds": 2, "include_algos": ["GLM", "GBM"], "verbose": False}
-    rset = rd.automl(titanic[::3], "survived", epsilon=0.2, random_state=1, **small)
-    page = opened(rset, variables=["gender", "age"], N=200)
-    expected = rset.model_profile(variables=["gender", "age"], N=200).to_frame()
+    return rd.automl(titanic[::3], "survived", epsilon=0.2, random_state=1, **small)
+
+
+@pytest.mark.parametrize("options", [{}, {"estimator": "corrected", "simultaneous": True}])
+def test_the_band_for_the_truth_is_shown_at_the_sets_own_epsilon_only(opened, trained, options):
+    page = opened(trained, variables="age", **options)
+    expected = trained.model_profile(variables="age", **options or {"band": "total"})
+    table, name = expected.to_frame(), expected.info["band"]["name"]
+    assert traces(page, 0, "total")[0]["y"] == [*table["conf_high"], *table["conf_low"][::-1]]
+    line = traces(page, 0, "corrected" if options else "mean")[0]["y"]
+    np.testing.assert_allclose(line, table["estimate"], 1e-12)
+    assert name in page.inner_text("#legend") and "bootstrap band" in page.inner_text("#legend")
+    page.press("#epsilon", "Home")
+    assert traces(drawn(page), 0, "total") == [] and name not in page.inner_text("#profiles")
+
+
+def test_a_profile_without_a_total_band_says_so(trained, tmp_path):
+    data, text = written(trained, tmp_path, variables="age", type="accumulated")
+    assert data["total"] is None and "The total band is left out" in text
+
+
+def test_an_automl_set(opened, trained):
+    page = opened(trained, variables=["gender", "age"], N=200)
+    expected = trained.model_profile(variables=["gender", "age"], N=200).to_frame()
     assert traces(page, 0, "mean")[0]["y"] == list(expected["estimate"][:2])
     text = page.inner_text("main")
     assert (

@@ -9,12 +9,15 @@ import jinja2
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from rashomon_dalex.errors import InputError
+from rashomon_dalex.errors import InputError, ModelError
+from rashomon_dalex.inference.bands import MEMBER_BANDS
 from rashomon_dalex.report import findings, provenance
 from rashomon_dalex.report.charts import chart_data
 from rashomon_dalex.report.steps import ladder, needed_epsilons
 from rashomon_dalex.results import RashomonImportance, RashomonProfile, wording
 from rashomon_dalex.storage.folder import new_file
+
+BAND_OPTIONS = ("band", "estimator", "simultaneous")
 
 
 def write_report(rset: Any, path: Path, *, overwrite: bool, **profile_options: Any) -> None:
@@ -30,12 +33,24 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
     options = options | {"random_state": asked.info["random_state"]}
     parameters = inspect.signature(rset.model_profile).parameters
     defaults = {name: parameter.default for name, parameter in parameters.items()}
-    profile, of_members, total = _profiles(rset, asked, options)
+    # The page shows a band over the members and, where there is one, a band for the true curve.
+    total: RashomonProfile | None
+    if asked.info["band"]["type"] in MEMBER_BANDS:
+        profile, of_members = asked, options
+        total, total_notes = _total(rset, options)
+    else:
+        of_members = {name: value for name, value in options.items() if name not in BAND_OPTIONS}
+        profile, total, total_notes = rset.model_profile(**of_members), asked, []
     steps, step_notes = ladder(rset, profile, of_members)
     own = next(step for step in steps if step.rset is rset)
     importance, importance_notes = _importance(rset, profile, options.get("verbose", True))
     results = [result for result in (profile, total, importance) if result is not None]
-    notes = [*(note for result in results for note in result.notes), *step_notes, *importance_notes]
+    notes = [
+        *(note for result in results for note in result.notes),
+        *total_notes,
+        *step_notes,
+        *importance_notes,
+    ]
     return _template().render(
         facts=rset.info,
         profile=profile,
@@ -60,11 +75,13 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
     )
 
 
-def _profiles(
-    rset: Any, asked: RashomonProfile, options: dict[str, Any]
-) -> tuple[RashomonProfile, dict[str, Any], RashomonProfile | None]:
-    """The members' mean with their band, its options, and a profile with a band for the truth."""
-    return asked, options, None
+def _total(rset: Any, options: dict[str, Any]) -> tuple[RashomonProfile | None, list[str]]:
+    if not rset.has_fold_models:
+        return None, []
+    try:
+        return rset.model_profile(**options | {"band": "total"}), []
+    except (InputError, ModelError) as error:  # such as a type of profile that has no total band
+        return None, [f"The total band is left out: {error}"]
 
 
 def _importance(
