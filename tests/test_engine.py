@@ -74,7 +74,7 @@ def trained(uploaded, y, models, x=PREDICTORS, **more):
     return rd.RashomonSet(models, train[[*x, y]], y, test=test, epsilon=np.inf)
 
 
-def assert_equal_to_own_predict(rset, rows, float32=("XGB", "DeepLearning", "Stacked")):
+def assert_equal_to_own_predict(rset, rows, float32=("XGB", "Stacked")):
     engines = rset.engines
     assert set(engines["engine"]) == {"in-process"}, engines.to_string()
     families = rset.leaderboard.set_index("label")["family"]

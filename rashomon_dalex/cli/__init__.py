@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from rashomon_dalex import __version__
-from rashomon_dalex.cli import explain, inspect_file, r_script
+from rashomon_dalex.cli import explain, inspect_file, r_script, study
 from rashomon_dalex.cli.parser import PROGRAM, Parser
 from rashomon_dalex.errors import InputError, ModelError, RashomonWarning, ServerError
 
-COMMANDS = (explain, inspect_file, r_script)
+COMMANDS = (explain, inspect_file, r_script, study)
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 

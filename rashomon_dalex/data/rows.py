@@ -83,6 +83,14 @@ def sample_positions(total: int, size: int, seed: int) -> Array:
     return np.sort(np.random.default_rng(seed).choice(total, size, replace=False))
 
 
+def distinct_rows(x: Array) -> tuple[Array, Array]:
+    """The position of one row of each kind, and the kind of each row."""
+    if x.shape[1] == 0:
+        return np.zeros(1, dtype=int), np.zeros(len(x), dtype=int)
+    as_bytes = np.ascontiguousarray(x).view(f"V{x.itemsize * x.shape[1]}")[:, 0]
+    return np.unique(as_bytes, return_index=True, return_inverse=True)[1:]
+
+
 def check_unique_names(frame: pd.DataFrame) -> None:
     names = pd.Index([str(name) for name in frame.columns])
     if names.has_duplicates:

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.rows import distinct_rows
 from rashomon_dalex.explanations.grids import Groups
 from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.scoring.scorer import Scorer
 
+ROWS_COMPARED = 20_000
 NO_ROWS = np.empty(0, dtype=int)
 
 
@@ -25,16 +27,24 @@ def partial_dependence(
     scorer: Scorer, query: Query, groups: Groups, bar: Any, kept: Array = NO_ROWS
 ) -> Averages:
     shape = (len(scorer.models), len(groups), query.width, scorer.target.n_outputs)
-    sums, totals, ice = np.zeros(shape), np.zeros(len(groups)), []
-    for part, batch in scorer.answer(query):
-        weights = groups.weights(query.rows, part)
-        sums += (weights @ batch.reshape(*batch.shape[:2], -1)).reshape(shape)
+    sums, totals = np.zeros(shape), np.zeros(len(groups))
+    ice = np.empty((len(kept), *shape[2:]))
+    for start in range(0, len(query.rows), ROWS_COMPARED):
+        chunk = slice(start, start + ROWS_COMPARED)
+        # Tables of few, discrete columns repeat many rows, which need scoring only once.
+        firsts, kinds = distinct_rows(query.rows.x[chunk])
+        weights = np.array([np.bincount(kinds, w) for w in groups.weights(query.rows, chunk)])
         totals += weights.sum(axis=1)
-        rows = kept[(kept >= part.start) & (kept < part.stop)] - part.start
-        ice.append(sum(member[rows] for member in batch) / len(batch))
-        bar.update(part.stop - part.start)
+        kept_here = np.flatnonzero((kept >= chunk.start) & (kept < chunk.stop))
+        kept_kinds = kinds[kept[kept_here] - start]
+        for part, batch in scorer.answer(Query(query.rows[start + firsts], query.sweeps)):
+            sums += (weights[:, part] @ batch.reshape(*batch.shape[:2], -1)).reshape(shape)
+            inside = (kept_kinds >= part.start) & (kept_kinds < part.stop)
+            rows = kept_kinds[inside] - part.start
+            ice[kept_here[inside]] = sum(member[rows] for member in batch) / len(batch)
+            bar.update((part.stop - part.start) * len(kinds) / len(firsts))
     with np.errstate(invalid="ignore"):
-        return Averages(sums / totals[:, None, None], np.concatenate(ice))
+        return Averages(sums / totals[:, None, None], ice)
 
 
 def kernel_profile(

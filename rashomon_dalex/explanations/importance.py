@@ -101,7 +101,7 @@ def _losses(
         for block in blocks:
             for order in orders:
                 x = rows.x.copy()
-                x[:, block] = rows.x[np.ix_(order, block)]
+                x[:, block] = rows.x[:, block][order]
                 yield x
 
     intact, shuffled = scorer.predict(rows), []

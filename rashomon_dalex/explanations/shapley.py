@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import comb
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.rows import Rows
+from rashomon_dalex.data.rows import Rows, distinct_rows
 from rashomon_dalex.scoring.scorer import Scorer
 
 MOST_ENUMERATED = 8
@@ -40,7 +40,7 @@ def _enumerated(scorer: Scorer, rows: Rows, background: Array, shares: Array, ba
     coalitions = (np.arange(2**p)[:, None] >> np.arange(p)) & 1 == 1
     # Rows that are equal within a coalition, or background rows outside it, are scored once.
     plans = [
-        (taken, _distinct(rows.x[:, taken]), _distinct(background[:, ~taken]))
+        (taken, distinct_rows(rows.x[:, taken]), distinct_rows(background[:, ~taken]))
         for taken in coalitions
     ]
 
@@ -60,14 +60,6 @@ def _enumerated(scorer: Scorer, rows: Rows, background: Array, shares: Array, ba
     values = np.einsum("cj,cmrk->mrjk", weights, np.array(worths), optimize=True)
     # A variable that a member ignores must get no sign from rounding.
     return np.where(np.abs(values) < 1e-13 * np.abs(worths[-1]).max(), 0, values)
-
-
-def _distinct(x: Array) -> tuple[Array, Array]:
-    """One row of each distinct kind, and the kind of each row."""
-    if x.shape[1] == 0:
-        return np.zeros(1, dtype=int), np.zeros(len(x), dtype=int)
-    _, first, kinds = np.unique(np.nan_to_num(x, nan=np.inf), True, True, axis=0)
-    return first, kinds.ravel()
 
 
 def _permuted(

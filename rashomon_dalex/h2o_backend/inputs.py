@@ -61,7 +61,7 @@ def short_label(model_id: str) -> str:
 def adopt(originals: Sequence[Any], dataset: Dataset) -> tuple[list[H2OModel], list[str]]:
     """The models behind the scoring seam, and notes on levels that they do not know."""
     known: dict[str, H2OModel] = {}
-    notes = {}
+    notes: dict[str, str] = {}
     for original in originals:
         if original.model_id in known:
             raise InputError(f"The model {original.model_id} is given twice.")

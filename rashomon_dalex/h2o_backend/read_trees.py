@@ -88,7 +88,7 @@ def _structure(
     is_split = np.array(nodes["left_children"]) >= 0
     roots = np.cumsum([0, *sizes[:-1]])
     # H2O lists a tree level by level, so its k-th split has its children at 2k + 1 and 2k + 2.
-    earlier_splits = np.cumsum(is_split) - is_split
+    earlier_splits: Array = np.cumsum(is_split) - is_split
     left = np.repeat(roots - 2 * earlier_splits[roots], sizes) + 2 * earlier_splits + 1
     feature_codes, features = pd.factorize(np.array(nodes["features"], dtype=object))
     trees = Trees(

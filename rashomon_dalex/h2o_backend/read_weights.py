@@ -20,10 +20,7 @@ from rashomon_dalex.scoring.stack import Stack
 SMALLEST_PROBABILITY = 1e-9
 SMALLEST_LOGIT = -19.0
 DEFAULT_DROPOUT = 0.5
-ACTIVATIONS: dict[str, Callable[[Array], object]] = {
-    "Rectifier": lambda units: np.maximum(units, 0, out=units),
-    "Tanh": lambda units: np.tanh(units, out=units),
-}
+ACTIVATIONS = ("Rectifier", "Tanh")
 
 
 def read_glm(model: Description, sample: Rows, predict: Callable[[Rows], Array]) -> Network:
@@ -104,7 +101,7 @@ def read_network(model: Description, columns: Schema) -> Network:
         )
         terms.centres[j] = output["normsub"][k] if output["normsub"] else 0
 
-    link = links.softmax
+    link: links.Link = links.softmax
     if len(model.classes) == 2:
         weights[-1], biases[-1], link = np.diff(weights[-1]), np.diff(biases[-1]), links.logistic
     elif not model.classes:
@@ -113,9 +110,7 @@ def read_network(model: Description, columns: Schema) -> Network:
             weights[-1] = weights[-1] / output["normrespmul"][0]
             biases[-1] = biases[-1] / output["normrespmul"][0] + output["normrespsub"][0]
     layers = [(np.ascontiguousarray(w), b) for w, b in zip(weights[1:], biases[1:], strict=True)]
-    return Network(
-        terms=terms, layers=layers, activate=ACTIVATIONS[activation], link=link, float32=True
-    )
+    return Network(terms=terms, layers=layers, is_rectified=activation == "Rectifier", link=link)
 
 
 def read_stack(model: Description, metalearner: Description, base: Callable[[str], Model]) -> Stack:

@@ -82,7 +82,7 @@ def _open_levels(trees: Trees, parents: Array, splits: LevelSplits) -> list[tupl
         done |= ready
     is_open = arrives & ~splits.is_known
     return [
-        (row, start + np.flatnonzero(part[row]))
+        (int(row), start + np.flatnonzero(part[row]))
         for start, part in ((0, is_open[:, :SHORT_SET]), (SHORT_SET, is_open[:, SHORT_SET:]))
         for row in np.flatnonzero(part.any(axis=1))
     ]

@@ -62,7 +62,9 @@ def corrected(
     rows cannot settle, such as extrapolation, and counts as error.
     """
     weights = weights * dependence.ratios
-    precisions = weights * _precision_per_weight(values, weights, variances, basis.penalty.any())
+    precisions = weights * _precision_per_weight(
+        values, weights, variances, bool(basis.penalty.any())
+    )
     curves, of_noise = smooth(basis.adjusted_for(dependence.indices), outcomes, precisions)
     return Estimate(curves.mean(axis=0), np.vstack([of_noise, averaging, between(curves)]))
 

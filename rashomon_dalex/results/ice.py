@@ -26,7 +26,8 @@ class RashomonIce(Result):
 
     @property
     def title(self) -> str:
-        return f"{'Centred curves' if self.info['center'] else 'Curves'} of single rows: {self.info['response']}"
+        curves = "Centred curves" if self.info["center"] else "Curves"
+        return f"{curves} of single rows: {self.info['response']}"
 
     def _summary(self) -> pd.DataFrame:
         table, keys = self.tables["estimates"], self._parts("row", "variable", "class")

@@ -55,7 +55,7 @@ class FunctionModel(Model):
         if predictions.size != len(rows) * self.n_outputs:
             raise ModelError(
                 f"{self.label} gave predictions of shape {predictions.shape} for {len(rows)} rows; "
-                f"{self.n_outputs} per row were expected: one, or one for each of 3 or more classes."
+                f"{self.n_outputs} per row were expected."
             )
         return predictions.reshape(len(rows), self.n_outputs)
 

@@ -1,4 +1,4 @@
-"""Compiled walks through a table of trees. They release the GIL; the scorer runs the threads."""
+"""The compiled inner loops. They release the GIL; the scorer runs the threads."""
 
 from typing import Any
 
@@ -122,7 +122,7 @@ def sweep(
                             left_over -= half
                         cut += np.uint64(not grid[cut] >= node.threshold)
                         pending[n_pending, 0], pending[n_pending, 1] = node.left + 1, high
-                        n_pending += (low < cut) & (cut < high)
+                        n_pending += int((low < cut) & (cut < high))
                         at = np.uint32(node.left + (cut == low))
                         high = high if cut == low else cut
     for row in range(len(x)):
@@ -131,3 +131,55 @@ def sweep(
             for point in range(spans[j, 0], spans[j, 1]):
                 total = curves[row, point] + (0.0 if is_categorical[j] else total)
                 curves[row, point] = own_sums[row] + total
+
+
+@_compiled
+def rectified_layer(
+    starts: Array, slopes: Array, grid: Array, weights: Array, biases: Array, out: Array
+) -> None:
+    """`out[row, point] = max(starts[row] + slopes * grid[point], 0) @ weights + biases`.
+
+    Along an ascending grid each unit switches on or off at most once, and between switches the
+    result is a straight line. So a row costs one pass over `weights`, not one per grid point.
+    """
+    n_units, n_out = weights.shape
+    intercept, slope = np.empty(n_out), np.empty(n_out)
+    first_switch, next_switch = np.empty(len(grid) + 1, np.int64), np.empty(n_units, np.int64)
+    for row in range(len(starts)):
+        first_switch[:] = -1
+        for k in range(n_out):
+            intercept[k], slope[k] = biases[k], 0.0
+        for unit in range(n_units):
+            start, rise = starts[row, unit], slopes[unit]
+            is_on = start + rise * grid[0] > 0
+            if is_on:
+                for k in range(n_out):
+                    intercept[k] += start * weights[unit, k]
+                    slope[k] += rise * weights[unit, k]
+            if is_on != (start + rise * grid[-1] > 0):
+                switch = 0
+                for point in range(len(grid)):
+                    switch += (start + rise * grid[point] > 0) == is_on
+                next_switch[unit], first_switch[switch] = first_switch[switch], unit
+        for point in range(len(grid)):
+            unit = first_switch[point]
+            while unit >= 0:
+                sign = 1.0 if slopes[unit] > 0 else -1.0
+                start, rise = sign * starts[row, unit], sign * slopes[unit]
+                for k in range(n_out):
+                    intercept[k] += start * weights[unit, k]
+                    slope[k] += rise * weights[unit, k]
+                unit = next_switch[unit]
+            at, units = grid[point], out[row, point]
+            for k in range(n_out):
+                units[k] = intercept[k] + slope[k] * at
+
+
+def load() -> None:
+    """Compile the kernels, or fetch them from the disk cache, by running them on nothing."""
+    table = (np.empty(0, NODE), np.empty(0, np.uint8), np.empty(0), np.empty(0, np.int64))
+    x, slots, grid = np.empty((0, 0)), np.empty((0, 0), np.uint32), np.empty(0)
+    predict(*table, x, slots, grid)
+    spans, grid_slots = np.empty((0, 2), np.int64), np.empty(0, np.uint32)
+    sweep(*table, x, slots, spans, grid, grid_slots, np.empty(0, bool), x)
+    rectified_layer(x, grid, grid, x, grid, np.empty((0, 0, 0)))

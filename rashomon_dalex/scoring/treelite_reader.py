@@ -111,15 +111,15 @@ def _add_level_splits(
     if any(not columns[trees.column[node]].is_categorical for node in sets):
         raise Unsupported("it treats a numeric column as categories")
     for j, column in enumerate(columns):
-        members = np.flatnonzero(is_split & (trees.column == j)) if column.is_categorical else []
-        if len(members):
+        members = np.flatnonzero(is_split & (trees.column == j))
+        if column.is_categorical and len(members):
             seen_as = _as_the_model_sees(column, by_code)
             go_right = np.repeat(trees.missing_right[members, None], FIRST_LEVEL + len(seen_as), 1)
             go_right[:, FIRST_LEVEL:] = seen_as >= trees.threshold[members, None]
             for row, node in zip(go_right, members, strict=True):
                 if node in sets:
                     row[FIRST_LEVEL:] = np.isin(seen_as, sets[node][0]) == sets[node][1]
-            trees.level_splits.append((np.asarray(members), go_right))
+            trees.level_splits.append((members, go_right))
 
 
 def _as_the_model_sees(column: Column, by_code: bool) -> Array:

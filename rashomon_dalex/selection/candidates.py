@@ -146,7 +146,7 @@ def check_explainer(candidate: Candidate, class_order: list[int], dataset: Datas
             other = target.classes[1 - target.positive]
             raise InputError(
                 f"The Explainer {candidate.label} predicts the other class, {other!r}, not "
-                f"{target.response}. Pass positive_class={other!r}, or the model without its Explainer."
+                f"{target.response}. Pass positive_class={other!r}, or the bare model."
             )
     elif not target.classes and explainer.y is not None:
         from scipy.stats import ks_2samp

@@ -2,10 +2,12 @@
 
 import secrets
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from rashomon_dalex.data.training import prepare
 from rashomon_dalex.errors import RashomonWarning, check_count
+from rashomon_dalex.scoring import kernels
 from rashomon_dalex.selection.assembly import local, wrap
 from rashomon_dalex.selection.candidates import gather
 from rashomon_dalex.selection.metrics import choose_metric
@@ -46,7 +48,9 @@ def train_pool(
     for note in dataset.notes() if verbose else ():
         warnings.warn(note, RashomonWarning, stacklevel=3)
 
-    candidates = gather(train(dataset, folds, options, verbose=verbose))
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(kernels.load)  # Python only waits while H2O trains
+        candidates = gather(train(dataset, folds, options, verbose=verbose))
     models, notes = wrap(candidates, dataset, [])
     split_by = table_options["split_by"]
     training = {

@@ -1,0 +1,130 @@
+"""The total band and the corrected profile."""
+
+import h2o
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy.stats import norm
+
+import rashomon_dalex as rd
+from rashomon_dalex.explanations.cross_fitting import fold_scorers
+from rashomon_dalex.inference import truth
+from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.inference.dependence import Predictors
+from rashomon_dalex.inference.smoothing import Basis, smooth
+from rashomon_dalex.studies.scenarios import POST
+
+
+def test_fold_models_give_h2os_holdout_predictions(titanic_set):
+    selection = titanic_set._selection
+    train, folds = selection.dataset.train, selection.pool.folds
+    ours = np.empty((len(titanic_set), len(train)))
+    for fold, scorer in enumerate(fold_scorers(selection)):
+        ours[:, folds == fold] = scorer.predict(train[folds == fold])[..., 0]
+    for predictions, (label, explainer) in zip(ours, titanic_set.explainers.items(), strict=True):
+        model = explainer.model
+        if label.startswith("Ensemble"):
+            bases = [h2o.get_model(name) for name in model.base_models]
+            coefficients, margin = model.metalearner().coef(), 0
+            for base in bases:
+                p = holdout(base).clip(1e-9, 1 - 1e-9)
+                margin += coefficients[base.model_id] * np.log(p / (1 - p))
+            expected = 1 / (1 + np.exp(-margin - coefficients["Intercept"]))
+        else:
+            expected = holdout(model)
+        np.testing.assert_allclose(predictions, expected, atol=5e-5, err_msg=label)
+
+
+def holdout(model):
+    return model.cross_validation_holdout_predictions().as_data_frame()["p1"].to_numpy()
+
+
+def test_the_total_variance_by_hand():
+    members, folds = np.array([[1.0], [3.0]]), np.array([[1.0], [2.0], [3.0]])
+    averaging = truth.of_averaging(np.array([[0.0], [4.0]]), np.ones(2), n_rows=8)
+    check = truth.Estimate(np.array([5.0]), np.array([[2.0]]))
+    estimate = truth.total(members, folds, averaging, check)
+    variance = 2 + (2 / 3) * 2 + 4 / 8 + (9 - 4)
+    assert np.ravel(estimate.limits(Band("total"))) == pytest.approx(
+        norm.interval(0.95, 2, variance**0.5)
+    )
+
+
+def test_a_simultaneous_band_over_independent_points_is_sidaks():
+    estimate = truth.Estimate(np.zeros(10), np.eye(10))
+    _, upper = estimate.limits(Band("total", B=50_000, simultaneous=True))
+    assert upper == pytest.approx(norm.ppf((1 + 0.95**0.1) / 2), abs=0.02)
+
+
+def test_adjusted_level_means_equal_statsmodels():
+    rng = np.random.default_rng(0)
+    levels, covariate, y = (
+        rng.integers(3, size=50) * 1.0,
+        rng.normal(size=(50, 1)),
+        rng.normal(size=50),
+    )
+    basis, precisions = Basis.levels(levels, np.arange(3.0)).adjusted_for(covariate), rng.random(50)
+    curves, factors = smooth(basis, y[None], precisions)
+    fit = sm.WLS(y, basis.at_rows, precisions).fit()
+    np.testing.assert_allclose(curves[0], fit.params[:3], atol=1e-7)
+    np.testing.assert_allclose(factors.T @ factors, fit.normalized_cov_params[:3, :3], atol=1e-7)
+
+
+def test_the_splines_band_holds_a_known_curve():
+    rng, grid, inside = np.random.default_rng(0), np.linspace(-1.9, 1.9, 30), []
+    for _ in range(40):
+        x = rng.uniform(-2, 2, 400)
+        curves, factors = smooth(
+            Basis.spline(x, grid), (1e6 + np.sin(2 * x) + rng.normal(size=400))[None], np.ones(400)
+        )
+        lower, upper = truth.Estimate(curves[0] - 1e6, factors).limits(Band("corrected"))
+        inside.append((lower <= np.sin(2 * grid)) & (np.sin(2 * grid) <= upper))
+        assert np.mean(upper - lower) < 0.8
+    assert 0.92 < np.mean(inside) < 0.99
+
+
+def test_density_ratios_equal_the_normal_formula():
+    a, own = np.random.default_rng(0).normal(size=(2, 20_000))
+    b = 0.4 * a + np.sqrt(0.84) * own
+    found = Predictors(np.column_stack([a, np.exp(b)]), [False, False]).dependence(
+        1, np.ones(len(a), bool)
+    )
+    expected = norm.pdf(b) / norm.pdf(b, 0.4 * a, np.sqrt(0.84))
+    assert np.median(np.abs(found.ratios / expected - 1)) < 0.01
+
+
+def test_the_correction_finds_a_curve_that_a_linear_model_misses():
+    data = POST.sample(n=3000)[["x1", "x2", "x6", "y"]]
+    data = data.assign(
+        x6=data["x6"].map({0: "u", 1: "v"}), x2=data["x2"].mask(data.index % 50 == 0)
+    )
+    rset = rd.automl(data, "y", include_algos=["GLM"], max_models=1, random_state=1, verbose=False)
+    true = {"x1": lambda x: 4 * np.sin(1.5 * x), "x2": lambda x: 2 * x, "x6": 0}
+    plain, corrected = rset.model_profile(), rset.model_profile(estimator="corrected")
+    assert plain.distance_to(true).loc["x1", "rashomon"] > 2
+    assert (corrected.distance_to(true)["rashomon"] < 0.35).all()
+    total = rset.model_profile(band="total")
+    assert total.result["_yhat_"].tolist() == pytest.approx(plain.result["_yhat_"].tolist())
+    for profile in (total, rset.model_profile(estimator="corrected", simultaneous=True)):
+        values, table = pd.Series(profile.truth_on_grid(true)), profile.to_frame()
+        assert values.between(table["conf_low"], table["conf_high"]).mean() > 0.95
+        assert "for the true curve" in repr(profile)
+
+
+def test_probabilities_stay_within_their_range_in_groups(titanic_set):
+    table = titanic_set.model_profile(
+        estimator="corrected", variables=["age", "class"], groups="gender"
+    ).to_frame()
+    assert table[["conf_low", "conf_high"]].stack().between(0, 1).all()
+    means = table.groupby(["variable", "group"])["estimate"].mean()
+    assert means["age", "female"] > means["age", "male"] + 0.3
+
+
+def test_sets_and_rows_without_folds_say_how_to_get_them(post_set, titanic_set, titanic):
+    with pytest.raises(rd.InputError, match="Train with rashomon_dalex.automl"):
+        post_set.model_profile(band="total")
+    with pytest.raises(rd.InputError, match="data='all', 'train' or 'test'"):
+        titanic_set.model_profile(estimator="corrected", data=titanic)
+    with pytest.raises(rd.InputError, match="needs band='total'"):
+        titanic_set.model_profile(simultaneous=True)
