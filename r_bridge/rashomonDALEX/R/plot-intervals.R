@@ -120,7 +120,7 @@ autoplot.rashomon_performance <- function(object, metrics = NULL, letters = FALS
   figure <- ggplot2::ggplot(table, ggplot2::aes(.data$estimate, .data$model)) +
     ggplot2::geom_point(ggplot2::aes(colour = .data$key, shape = .data$key), size = 1.5) +
     pen_scales(keys[keys$key %in% table$key, ])[-2] +
-    ggplot2::scale_x_continuous(n.breaks = 3, guide = ggplot2::guide_axis(check.overlap = TRUE)) +
+    ggplot2::scale_x_continuous(breaks = few_breaks) +
     ggplot2::scale_y_discrete(labels = function(models) wrapped(models, 36)) +
     ggplot2::facet_wrap(
       "metric",
@@ -130,4 +130,10 @@ autoplot.rashomon_performance <- function(object, metrics = NULL, letters = FALS
     ggplot2::labs(x = NULL, y = NULL) +
     theme_rashomon(theme, font_size)
   with_height(figure, 12 + (14 + 4.5 * nlevels(table$model)) * ceiling(length(metrics) / ncol))
+}
+
+few_breaks <- function(limits) {
+  breaks <- pretty(limits, 4)
+  breaks <- breaks[breaks >= limits[1] & breaks <= limits[2]]
+  if (length(breaks) > 3) breaks[c(TRUE, FALSE)] else breaks
 }

@@ -65,9 +65,35 @@ python_requirement <- function() {
   if (!is.null(origin)) paste("rashomon-dalex @", origin)
 }
 
+set_up_python <- function(requirement) {
+  reticulate::py_require(requirement, python_version = ">=3.11")
+  if (!reticulate::py_available(initialize = TRUE)) use_own_environment(requirement)
+}
+
+# reticulate downloads uv and a Python, which closed networks refuse; pip often has a mirror.
+use_own_environment <- function(requirement) {
+  folder <- file.path(tools::R_user_dir("rashomonDALEX", "cache"), "env", rlang::hash(requirement))
+  python <- file.path(folder, if (.Platform$OS.type == "windows") "Scripts" else "bin", "python")
+  if (!file.exists(file.path(folder, "complete"))) {
+    is_recent <- function(path) run_python(path, "-c", "import tomllib", stderr = FALSE)
+    starter <- Find(is_recent, Filter(nzchar, Sys.which(c("python3", "python"))))
+    if (is.null(starter)) return()
+    message("reticulate could not set up Python. Installing with pip into ", folder)
+    is_done <- run_python(starter, "-m", "venv", folder) &&
+      run_python(python, "-m", "pip", "install", "--quiet", "--no-compile", requirement)
+    if (!is_done) fail("pip could not install ", requirement, ".", type = "ImportError")
+    file.create(file.path(folder, "complete"))
+  }
+  reticulate::use_virtualenv(folder, required = TRUE)
+}
+
+run_python <- function(python, ..., stderr = "") {
+  system2(python, shQuote(c(...)), stderr = stderr) == 0
+}
+
 reticulate_transport <- function() {
   if (!nzchar(Sys.getenv("RETICULATE_PYTHON")) && !is.null(needed <- python_requirement())) {
-    reticulate::py_require(needed, python_version = ">=3.11")
+    set_up_python(needed)
   }
   server <- tryCatch(reticulate::import("r_bridge.server"), error = function(error) {
     fail(
