@@ -56,7 +56,7 @@ def install(*requirements: str) -> None:
     stamp = VENV / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
     if not stamp.exists():
         say(f"Installing {' '.join(requirements)}")
-        run(PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", *requirements)
+        run(PYTHON, "-m", "pip", "install", "--quiet", *requirements)
         stamp.touch()
 
 

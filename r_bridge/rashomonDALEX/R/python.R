@@ -80,7 +80,7 @@ use_own_environment <- function(requirement) {
     if (is.null(starter)) return()
     message("reticulate could not set up Python. Installing with pip into ", folder)
     is_done <- run_python(starter, "-m", "venv", folder) &&
-      run_python(python, "-m", "pip", "install", "--quiet", "--no-compile", requirement)
+      run_python(python, "-m", "pip", "install", "--quiet", requirement)
     if (!is_done) fail("pip could not install ", requirement, ".", type = "ImportError")
     file.create(file.path(folder, "complete"))
   }
