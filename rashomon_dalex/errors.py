@@ -23,7 +23,7 @@ class RashomonWarning(UserWarning):
 
 
 def listing(values: Iterable[Any], most: int = 12) -> str:
-    shown = [repr(value) for value in values]
+    shown = [repr(value.item() if hasattr(value, "item") else value) for value in values]
     rest = f" and {len(shown) - most} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest
 

@@ -178,7 +178,7 @@ def test_many_levels(formula_set):
     rset = formula_set(number, data.assign(y=number["m"]))
     profile = rset.model_profile(N=5)
     assert profile.result["_yhat_"].tolist() == list(range(1970, 2000))
-    assert "2,000 levels, and the 30 most frequent" in profile.notes[0]
+    assert "2,000 levels, and the 30 most frequent" in profile.notes[-1]
     assert rset.model_profile(N=5, variable_splits={"kind": ["L9", "L3"]}).result[
         "_yhat_"
     ].tolist() == [9, 3]

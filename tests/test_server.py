@@ -149,7 +149,7 @@ def test_ctrl_c_a_dead_server_and_a_killed_python():
         java_of(process).kill()
         print(file=process.stdin, flush=True)
         assert "no longer answers" in process.stdout.readline()
-        assert process.stdout.readline() == "1\n"
+        assert process.stdout.readline() == "1\n", process.stderr.read()
         java = java_of(process)
     finally:
         process.kill()

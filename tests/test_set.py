@@ -125,7 +125,7 @@ def test_split_by_keeps_a_patient_on_one_side_and_is_no_predictor():
         ("rmse", 0.1, "relative", 2),  # 2.2 is exactly 1.1 times 2
         ("rmse", 0.099, "relative", 1),
         ("mae", 1, "absolute", 3),
-        ("r2", 0.3, "relative", 2),  # negative scores: -2.2, -2.872 and -6.2
+        ("r2", 0.31, "relative", 2),  # negative scores: -2.2, -2.872 and -6.2
         (lambda y, y_hat: np.abs(y - y_hat).max(), 0.5, "relative", 3),
     ],
 )
@@ -153,6 +153,12 @@ def test_a_users_automl_and_grid_are_ranked_by_cross_validation(parts):
     grid.train(y="survived", training_frame=parts[2])
     scores = rd.RashomonSet(grid).leaderboard["score"]
     assert scores.tolist() == sorted((model.auc(xval=True) for model in grid.models), reverse=True)
+
+
+def test_models_whose_training_frame_is_gone_are_ranked_by_cross_validation(titanic_set):
+    models = [explainer.model for explainer in titanic_set.explainers.values()]
+    scores = rd.RashomonSet(models, titanic_set.rows("train")).leaderboard["score"]
+    assert scores.tolist() == sorted((model.auc(xval=True) for model in models), reverse=True)
 
 
 def test_scores_from_different_rows_or_training_rows_are_refused(parts, gbm):

@@ -82,7 +82,7 @@ def test_real_data_from_the_command_line(tmp_path, titanic, capsys):
 def test_rows(tmp_path):
     tables = studies.rows_study(tmp_path, repeats=1, n=600, ntrees=15, verbose=False)
     assert tables["table_3"][["train", "test"]].sum().tolist() == pytest.approx([100, 100])
-    assert tables["table_3"].loc["x5", "train"] > tables["table_3"].loc["x5", "test"]
+    assert tables["table_4"]["train"].idxmax() == "x1"
     assert tables["table_2"].index.get_level_values("n").tolist() == [30, 60, 120, 360, 480]
     assert (
         tables["tuning"].loc["overfitted", "mse_train"] < tables["tuning"].loc["tuned", "mse_train"]

@@ -29,7 +29,7 @@ def test_fold_models_give_h2os_holdout_predictions(titanic_set):
             coefficients, margin = model.metalearner().coef(), 0
             for base in bases:
                 p = holdout(base).clip(1e-9, 1 - 1e-9)
-                margin += coefficients[base.model_id] * np.log(p / (1 - p))
+                margin += coefficients[base.model_id] * np.log(p / (1 - p)).clip(-19)
             expected = 1 / (1 + np.exp(-margin - coefficients["Intercept"]))
         else:
             expected = holdout(model)

@@ -24,7 +24,7 @@ class NotComparable(Exception):
 
 
 def cross_validation_scores(models: Sequence[Any], metric: str, target: Target) -> Array:
-    scores, first_rows = [], None
+    scores, outlines, seen = [], [], set[Any]()
     for model in models:
         recorded = model.description.output.get("cross_validation_metrics")
         if recorded is None:
@@ -33,22 +33,22 @@ def cross_validation_scores(models: Sequence[Any], metric: str, target: Target) 
         other_class = metric == "aucpr" and not model.class_order[target.positive]
         if RECORDED.get(metric) not in recorded or other_class:
             raise NotComparable(f"H2O's cross-validation did not record this {metric}")
-        rows = _rows(model, recorded)
-        first_rows = first_rows or rows
-        if not first_rows & rows:
+        marks = _marks(model, recorded)
+        # The row count and the target's variance are left even when the training frame is gone.
+        outlines.append((recorded["nobs"], float(recorded["MSE"]) / (1 - float(recorded["r2"]))))
+        if (marks and seen and not marks & seen) or not np.allclose(
+            outlines[0], outlines[-1], 1e-6, 0
+        ):
             raise NotComparable(
                 f"{model.label} and {models[0].label} were cross-validated on different rows"
             )
-        first_rows |= rows
+        seen |= marks
         scores.append(float(recorded[RECORDED[metric]]))
     return np.array(scores)
 
 
-def _rows(model: Any, recorded: dict[str, Any]) -> set[Any]:
-    """Marks of the rows: an ensemble's checksum is of its bases' predictions, so the frame's name
-    counts too."""
-    parameters = model.description.parameters
-    frame = (parameters["training_frame"] or {}).get("name")
-    weights = (parameters.get("weights_column") or {}).get("column_name")
-    marks = [mark for mark in (frame, recorded["frame_checksum"]) if mark]
-    return {(mark, recorded["nobs"], weights) for mark in marks}
+def _marks(model: Any, recorded: dict[str, Any]) -> set[Any]:
+    """The training frame's name and checksum. An ensemble's checksum is of other columns."""
+    frame = (model.description.parameters["training_frame"] or {}).get("name")
+    checksum = model.description.algo != "stackedensemble" and recorded["frame_checksum"]
+    return {mark for mark in (frame, checksum) if mark}

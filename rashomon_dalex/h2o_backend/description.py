@@ -5,9 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from h2o.two_dim_table import H2OTwoDimTable
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Schema
+from rashomon_dalex.h2o_backend import rest
 from rashomon_dalex.scoring.query import FIRST_LEVEL, MISSING
 
 NAN_LEVEL = "nan"
@@ -17,6 +19,18 @@ NAN_LEVEL = "nan"
 @dataclass(frozen=True, eq=False)
 class Description:
     json: dict[str, Any]
+
+    @classmethod
+    def fetch(cls, model_id: str) -> "Description":
+        """Several times quicker than `h2o.get_model`, which builds every table of every metric."""
+        json = rest.get(f"/3/Models/{rest.in_path(model_id)}")["models"][0]
+        for name in ("model_summary", "coefficients_table"):
+            if json["output"].get(name):
+                json["output"][name] = H2OTwoDimTable.make(json["output"][name].items())
+        return cls(json)
+
+    def __reduce__(self) -> tuple[Any, tuple[str]]:
+        return Description.fetch, (self.model_id,)
 
     @property
     def model_id(self) -> str:

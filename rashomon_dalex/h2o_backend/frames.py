@@ -60,7 +60,8 @@ def uploaded(fields: Sequence[Field]) -> Iterator[str]:
         _parse_integers(parts, raw)
         joined = f"(cols_py (cbind {' '.join(pieces)}) {[order.index(f) for f in fields]})"
         names = rest.literal([field.name for field in fields])
-        rest.rapids(f"(assign {key} (colnames= {joined} [0:{len(fields)}] {names}))")
+        named = f"(colnames= {joined} [0:{len(fields)}] {names})"
+        rest.create("/99/Rapids", data={"ast": f"(assign {key} {named})"})
         yield key
 
 
@@ -71,23 +72,21 @@ def _parse_integers(parts: list[Array], key: str) -> None:
     table = pa.table(arrays, names)
     pyarrow.parquet.write_table(table, file, ROWS_PER_CHUNK, compression="none")
     with rest.temporary_key() as source:
-        rest.send(
-            "POST", "/3/PostFile.bin", params={"destination_frame": source}, data=file.getvalue()
-        )
-        rest.post(
-            "/3/Parse",
-            source_frames=rest.literal([source]),
-            destination_frame=key,
-            parse_type="PARQUET",
-            number_columns=len(names),
-            column_names=rest.literal(names),
-            column_types=rest.literal(["Numeric"] * len(names)),
+        rest.create("/3/PostFile.bin", params={"destination_frame": source}, data=file.getvalue())
+        settings = {
+            "source_frames": rest.literal([source]),
+            "destination_frame": key,
+            "parse_type": "PARQUET",
+            "number_columns": len(names),
+            "column_names": rest.literal(names),
+            "column_types": rest.literal(["Numeric"] * len(names)),
             # Row groups become H2O's chunks, its unit of parallel work.
-            chunk_size=max(file.tell() * ROWS_PER_CHUNK // len(table), 2**16),
-            check_header=1,
-            delete_on_done=True,
-            blocking=True,
-        )
+            "chunk_size": max(file.tell() * ROWS_PER_CHUNK // len(table), 2**16),
+            "check_header": 1,
+            "delete_on_done": True,
+            "blocking": True,
+        }
+        rest.create("/3/Parse", data=settings)
 
 
 def download(key: str, types: dict[str, Any] | None = None) -> pa.Table:

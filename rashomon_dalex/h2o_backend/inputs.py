@@ -65,7 +65,9 @@ def adopt(originals: Sequence[Any], dataset: Dataset) -> tuple[list[H2OModel], l
     for original in originals:
         if original.model_id in known:
             raise InputError(f"The model {original.model_id} is given twice.")
-        model = known[original.model_id] = H2OModel(original, dataset.columns, known)
+        model = known[original.model_id] = H2OModel(
+            describe(original), dataset.columns, known, original
+        )
         classes, expected = model.description.classes, dataset.target.classes
         if [name for name in expected if name not in classes] or len(classes) != len(expected):
             raise InputError(

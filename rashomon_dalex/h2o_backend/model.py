@@ -2,11 +2,10 @@
 
 import contextlib
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
-import h2o
 import numpy as np
-from h2o.exceptions import H2OResponseError
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows, Schema
@@ -14,6 +13,7 @@ from rashomon_dalex.errors import ModelError
 from rashomon_dalex.h2o_backend import rest
 from rashomon_dalex.h2o_backend.description import NAN_LEVEL, Description
 from rashomon_dalex.h2o_backend.frames import Field, download_numbers, uploaded
+from rashomon_dalex.h2o_backend.ownership import shared_model
 from rashomon_dalex.h2o_backend.read_trees import read_forest
 from rashomon_dalex.h2o_backend.read_weights import read_glm, read_network, read_stack
 from rashomon_dalex.scoring import links
@@ -28,12 +28,18 @@ NATIVE_ENCODINGS = (None, "AUTO", "Enum", "OneHotInternal")
 class H2OModel(Model):
     knows_unseen_levels = True
 
-    def __init__(self, original: Any, columns: Schema, known: dict[str, "H2OModel"]) -> None:
+    def __init__(
+        self,
+        description: Description,
+        columns: Schema,
+        known: dict[str, "H2OModel"],
+        original: Any = None,
+    ) -> None:
         """`known` holds the set's H2O models by ID, so that ensembles share their bases."""
-        self.description = describe(original)
-        self._positions = self.description.positions(columns)
+        self.description = description
+        self._positions = description.positions(columns)
         positions = sorted(self._positions.values())
-        super().__init__(original, columns, positions, original.model_id, self.description.family)
+        super().__init__(original, columns, positions, description.model_id, description.family)
         self._known = known
         self.fold_models: dict[int, Model] = {}
         self._nan_levels = frozenset(
@@ -41,6 +47,11 @@ class H2OModel(Model):
             for name, j in self._positions.items()
             if self.description.takes_missing_as_level(name, columns[j].texts)
         )
+
+    def for_explainer(self) -> Any:
+        # dalex's `dump` pickles the model, which H2O's classes do not survive: store its ID.
+        self.original.__reduce_ex__ = partial(_by_id, self.model_id)
+        return self.original
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"fold_models": {}, "_known": {}}
@@ -65,8 +76,7 @@ class H2OModel(Model):
     def _predict(self, frame: str) -> Array:
         with rest.temporary_key() as key:
             try:
-                path = f"/3/Predictions/models/{rest.in_path(self.model_id)}/frames/{frame}"
-                rest.post(path, predictions_frame=key)
+                rest.predict(self.model_id, frame, key)
             except rest.Refused as error:
                 raise ModelError(f"{self.label} failed to predict. {error}") from None
             # The predicted label comes first, then one probability per class.
@@ -77,7 +87,7 @@ class H2OModel(Model):
     def read(self, sample: Rows) -> Formula:
         try:
             return self._read(sample)
-        except (rest.Refused, H2OResponseError) as error:
+        except rest.Refused as error:
             raise Unsupported(f"it could not be read: {error}") from None
 
     def _read(self, sample: Rows) -> Formula:
@@ -105,8 +115,8 @@ class H2OModel(Model):
         return formula
 
     def read_ensemble(self) -> Formula:
-        metalearner = h2o.get_model(self.description.output["metalearner"]["name"])
-        return read_stack(self.description, describe(metalearner), self.related)
+        metalearner = Description.fetch(self.description.output["metalearner"]["name"])
+        return read_stack(self.description, metalearner, self.related)
 
     def split_importance(self) -> dict[Hashable, float] | None:
         if self.description.algo not in ("gbm", "drf", "xgboost"):
@@ -130,12 +140,16 @@ class H2OModel(Model):
         """Another model on the server over the same columns, shared with the rest of the set."""
         with contextlib.suppress(KeyError):
             return self._known[model_id]
-        base = H2OModel(h2o.get_model(model_id), self.columns, self._known)
+        base = H2OModel(Description.fetch(model_id), self.columns, self._known)
         return self._known.setdefault(model_id, base)
 
 
 def describe(model: Any) -> Description:
     return Description(model._model_json)
+
+
+def _by_id(model_id: str, _protocol: int) -> tuple[Any, tuple[str]]:
+    return shared_model, (model_id,)
 
 
 def _with_priors(link: links.Link, balanced: Array, own: Array) -> links.Link:

@@ -1,5 +1,6 @@
 """Models that we put on the server leave it when nothing in Python refers to them."""
 
+import atexit
 import contextlib
 import re
 import weakref
@@ -19,25 +20,24 @@ class Owner:
 
     def __init__(self, marks: Sequence[str]) -> None:
         self.release = weakref.finalize(self, _remove, h2o.connection().base_url, marks)
-        self.release.atexit = not server.is_private()
-
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return tuple, ()  # a pickled model owns nothing
+        self.release.atexit = False
+        if not server.is_private():
+            atexit.register(self.release)  # registered now, it runs before H2O disconnects
 
     def hold(self, model: Any) -> Any:
         model._rashomon_owner = _owners[model.model_id] = self
         return model
 
 
-def share(model: Any) -> Any:
-    """A second handle on a model, which keeps it on the server as the first one does."""
-    owner = _owners.get(model.model_id)
+def shared_model(model_id: str) -> Any:
+    """Another handle on a model, which keeps it on the server as the first one does."""
+    model, owner = h2o.get_model(model_id), _owners.get(model_id)
     return model if owner is None else owner.hold(model)
 
 
 def all_keys() -> list[str]:
     with rest.temporary_key() as key:
-        rest.rapids(f"(assign {key} (ls))")
+        rest.post("/99/Rapids", ast=f"(assign {key} (ls))")
         described = rest.get(f"/3/Frames/{key}/light", row_count=0)
     return described["frames"][0]["columns"][0]["domain"] or []
 

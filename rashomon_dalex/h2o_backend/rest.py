@@ -8,6 +8,7 @@ import contextlib
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from http import HTTPStatus
 from typing import Any
@@ -93,6 +94,17 @@ def post(path: str, **parameters: Any) -> Any:
     return orjson.loads(send("POST", path, data=parameters))
 
 
+def create(path: str, **arguments: Any) -> None:
+    """A POST that makes a key. Ctrl-C waits for it, or the key would appear after the clean-up."""
+    with ThreadPoolExecutor(1) as worker:
+        worker.submit(send, "POST", path, **arguments).result()
+
+
+def predict(model_id: str, frame: str, key: str, **options: Any) -> None:
+    path = f"/3/Predictions/models/{in_path(model_id)}/frames/{frame}"
+    create(path, data={"predictions_frame": key, **options})
+
+
 def in_path(key: str) -> str:
     return quote(key, safe="")
 
@@ -100,10 +112,6 @@ def in_path(key: str) -> str:
 def literal(value: Any) -> str:
     """Text or a list as a literal of H2O's Rapids language, so that it stays text."""
     return orjson.dumps(value).decode()
-
-
-def rapids(expression: str) -> Any:
-    return post("/99/Rapids", ast=expression)
 
 
 def new_key() -> str:

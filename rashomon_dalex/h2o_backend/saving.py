@@ -12,7 +12,7 @@ from h2o.exceptions import H2OError
 from rashomon_dalex.errors import ServerError
 from rashomon_dalex.h2o_backend import rest, server
 from rashomon_dalex.h2o_backend.model import describe
-from rashomon_dalex.h2o_backend.ownership import Owner, all_keys, share
+from rashomon_dalex.h2o_backend.ownership import Owner, all_keys, shared_model
 
 
 def save_models(models: Sequence[Any], folder: Path) -> dict[str, Any]:
@@ -74,7 +74,9 @@ def load_models(ids: Sequence[str], record: dict[str, Any], folder: Path) -> lis
         rest.post("/99/Models.bin/", dir=folder / entry["file"])
         for i, key in enumerate(entry["frames"]):
             _await(rest.post("/3/Frames/load", frame_id=key, dir=folder / f"{entry['file']}_{i}"))
-    return [(owner.hold if name in absent else share)(h2o.get_model(name)) for name in ids]
+    return [
+        owner.hold(h2o.get_model(name)) if name in absent else shared_model(name) for name in ids
+    ]
 
 
 def _with_parts(model: Any, on_server: set[str], saved: dict[str, Any]) -> Iterator[Any]:

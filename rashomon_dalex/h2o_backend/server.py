@@ -51,14 +51,16 @@ def connection() -> Any:
 
 def working_connection() -> Any:
     """A connection for new work: a private server that has died is replaced."""
-    if is_private() and _private is not None and not _private.is_running():
+    if _private is not None and is_private() and not h2o.cluster().is_running():
+        stop(_private.watchdog)
         h2o.connection().close()
     return connection()
 
 
 def is_private() -> bool:
     current = h2o.connection()
-    return _private is not None and current is not None and current.base_url == _private.url
+    is_connected = current is not None and current.connected
+    return _private is not None and is_connected and current.base_url == _private.url
 
 
 def start() -> PrivateServer:
@@ -89,9 +91,8 @@ def stop(watchdog: "subprocess.Popen[bytes]") -> None:
     assert watchdog.stdin is not None
     if not watchdog.stdin.closed:
         # A forked child may hold the pipe open, so closing it alone would not be noticed.
-        if watchdog.poll() is None:
-            watchdog.stdin.write(b".")
-        watchdog.stdin.close()
+        with contextlib.suppress(BrokenPipeError), watchdog.stdin as pipe:
+            pipe.write(b".")
     watchdog.wait()
 
 

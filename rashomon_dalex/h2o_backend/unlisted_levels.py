@@ -123,9 +123,8 @@ def _row_reaching(
 
 def _paths(model: Description, fields: list[Field], tree_of_row: Array) -> list[str]:
     with uploaded(fields) as frame, rest.temporary_key() as key:
-        path = f"/3/Predictions/models/{rest.in_path(model.model_id)}/frames/{frame}"
-        rest.post(
-            path, predictions_frame=key, leaf_node_assignment=True, leaf_node_assignment_type="Path"
+        rest.predict(
+            model.model_id, frame, key, leaf_node_assignment=True, leaf_node_assignment_type="Path"
         )
         table = download(key)
     return [table.column(tree)[row].as_py() for row, tree in enumerate(tree_of_row.tolist())]

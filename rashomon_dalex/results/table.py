@@ -196,8 +196,8 @@ def _wrapped(cell: str, most: int) -> list[str]:
     """Names without spaces break after an underscore."""
     lines = [""]
     for word in re.split(r"(?<=[ _])", " ".join(cell.split())):
-        for piece in textwrap.wrap(word, most, drop_whitespace=False, break_on_hyphens=False):
-            if len((lines[-1] + piece).rstrip()) > most:
+        for piece in textwrap.wrap(word, WIDTH // 2, drop_whitespace=False, break_on_hyphens=False):
+            if lines[-1] and len((lines[-1] + piece).rstrip()) > most:
                 lines.append("")
             lines[-1] += piece
     return [line.rstrip() for line in lines]

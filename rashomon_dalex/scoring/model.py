@@ -78,6 +78,9 @@ class Model(ABC):
     def read(self, sample: Rows) -> Formula:
         """The model as a formula, not yet checked. Raises `Unsupported`."""
 
+    def for_explainer(self) -> Any:
+        return self.original
+
     def split_importance(self) -> dict[Hashable, float] | None:
         return None
 

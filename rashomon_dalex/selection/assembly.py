@@ -56,6 +56,8 @@ def assemble(
             task = task or ("classification" if candidate.classes else None)
         inputs.append(names)
     used = {name for names in inputs for name in names}
+    if not used:
+        raise InputError("The data has no column to predict from.")
     dataset = Dataset.build(
         train,
         held,

@@ -44,6 +44,8 @@ class Candidate:
         """The columns that a model of another library than H2O takes."""
         if self.explainer is not None and self.explainer.data is not None:
             return list(self.explainer.data.columns)
+        if self.function is not None:
+            return available  # a predict function may rename or derive the model's own columns
         for attribute in ("feature_names_in_", "feature_names"):
             names = getattr(self.original, attribute, None)
             if names is not None and not is_from("lightgbm", self.original):

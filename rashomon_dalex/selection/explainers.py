@@ -60,7 +60,7 @@ def explainer(scorer: Scorer, dataset: Dataset) -> Any:
                 is_category = isinstance(values.dtype, pd.CategoricalDtype)
                 frame[column.name] = values if is_category else values.astype(object)
     return dalex.Explainer(
-        model.original,
+        model.for_explainer(),
         frame,
         dataset.target.observed(rows.y),
         predict_function=predict,
