@@ -204,6 +204,21 @@ def test_a_target_in_another_order_than_the_rows_is_refused(plain):
         Labelled.of(plain.drop(columns="y"), plain["y"][::-1])
 
 
+def test_a_target_vector_does_not_stay_among_the_predictors(plain):
+    for y in (plain["a"].to_numpy(), np.exp(plain["a"])):
+        table = Labelled.of(plain, y)
+        assert (table.y.name, list(table.frame)) == ("a", ["n", "kind", "y"])
+    assert list(Labelled.of(plain, np.arange(N)).frame) == list(plain)
+
+
+def test_new_rows_may_spell_booleans_as_numbers_and_unknown_levels_are_noted(awkward_set, awkward):
+    rows = awkward[:20]
+    expected = awkward_set.predict(rows)
+    as_numbers = awkward_set.predict(rows.astype({"flag": int}))
+    assert (as_numbers.result.equals(expected.result), as_numbers.notes) == (True, expected.notes)
+    assert "levels of 'size': 'Low'" in awkward_set.predict(rows.assign(size="Low")).notes[-1]
+
+
 def test_a_frame_survives_encoding(awkward):
     table = Labelled.of(awkward.assign(zoned=awkward["when"].dt.tz_localize("Asia/Tokyo")), "y")
     dataset = Dataset.build(table, None, Target("y"), names=list(table.frame), weights=None)

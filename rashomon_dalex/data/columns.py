@@ -67,12 +67,16 @@ class Column:
         return [level_text(level) for level in self.levels]
 
     @cached_property
-    def codes(self) -> dict[str, int]:
-        return {text: code for code, text in enumerate(self.texts)}
+    def _codes(self) -> dict[Any, int]:
+        return {key: code for keys in (self.levels, self.texts) for code, key in enumerate(keys)}
+
+    def code_of(self, value: Any) -> int | None:
+        """By name, or else by equality, which lets 1 stand for True."""
+        return self._codes.get(level_text(value), self._codes.get(value))
 
     def with_levels(self, values: Iterable[Any]) -> "Column":
         """This column with any new levels appended, so that the old codes keep their meaning."""
-        new = {text: value for value in values if (text := level_text(value)) not in self.codes}
+        new = {level_text(value): value for value in values if self.code_of(value) is None}
         if not new:
             return self
         return replace(self, levels=(*self.levels, *(new[text] for text in sorted(new))))
@@ -83,8 +87,8 @@ class Column:
         if self.is_categorical:
             positions, found = pd.factorize(values)
             column = self.with_levels(found)
-            codes = [column.codes[level_text(level)] for level in found]
-            return column, np.array([*codes, np.nan])[positions]
+            codes = [column.code_of(level) for level in found]
+            return column, np.array([*codes, np.nan], dtype=np.float64)[positions]
         try:
             numbers = _milliseconds(values) if self.kind == "date" else _doubles(values)
         except (TypeError, ValueError) as error:

@@ -38,10 +38,11 @@ class Labelled:
                 f"y must name a column or hold one value for each of {len(frame)} rows."
             )
         y = _in_frame_order(y, frame) if isinstance(y, pd.Series) else pd.Series(y)
-        y = y.rename("y" if y.name is None else y.name).reset_index(drop=True)
-        # A target given as a vector may still sit in the frame, where it would predict itself.
-        if y.name in frame.columns and frame[y.name].reset_index(drop=True).equals(y):
-            frame = frame.drop(columns=[y.name])
+        y = y.reset_index(drop=True)
+        # A target given as a vector, transformed or not, may still sit in the frame, where it
+        # would predict itself.
+        own = _copy_of(y, frame) if y.name is None else y.name
+        frame, y = frame.drop(columns=[own], errors="ignore"), y.rename("y" if own is None else own)
         known = y.notna().to_numpy()
         if not known.any():
             raise InputError(f"No row has a value for the target {y.name!r}.")
@@ -181,6 +182,16 @@ def find_name(names: Collection[Hashable], asked: Any, what: str) -> Hashable:
         if str(name) == str(asked):
             return name
     raise not_among(what, asked, list(names))
+
+
+def _copy_of(y: pd.Series, frame: pd.DataFrame) -> Hashable | None:
+    for name, values in frame.items():
+        if all(
+            values.iloc[:n].reset_index(drop=True).astype(object).equals(y[:n].astype(object))
+            for n in (50, None)
+        ):
+            return name
+    return None
 
 
 def _in_frame_order(y: pd.Series, frame: pd.DataFrame) -> pd.Series:

@@ -11,7 +11,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import MS_PER_DAY, Column
 from rashomon_dalex.data.dataset import as_frame
 from rashomon_dalex.data.rows import Rows, sample_positions
-from rashomon_dalex.errors import InputError
+from rashomon_dalex.errors import InputError, listing
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.selection.assembly import local
 from rashomon_dalex.selection.pool import Entry, Selection
@@ -86,10 +86,19 @@ def describe(
         "rows": [chosen.record() for chosen in rows],
         "variables": {str(column.name): _variable(column) for column in columns},
         "band": band.record(len(members)),
-        "notes": [*selection.notes(), *notes],
+        "notes": [*selection.notes(), *_new_levels(selection, rows), *notes],
         "random_state": random_state,
         **more,
     }
+
+
+def _new_levels(selection: Selection, rows: Sequence[Chosen]) -> list[str]:
+    return [
+        f"The models have never seen these levels of {given.name!r}: {listing(new, 5)}."
+        for chosen in rows
+        for given, known in zip(chosen.rows.columns, selection.dataset.columns, strict=True)
+        if (new := given.texts[len(known.levels) :])
+    ]
 
 
 def _variable(column: Column) -> dict[str, Any]:

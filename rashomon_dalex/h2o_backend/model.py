@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Hashable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from rashomon_dalex.errors import ModelError
 from rashomon_dalex.h2o_backend import rest
 from rashomon_dalex.h2o_backend.description import NAN_LEVEL, Description
 from rashomon_dalex.h2o_backend.frames import Field, download_numbers, uploaded
-from rashomon_dalex.h2o_backend.ownership import shared_model
+from rashomon_dalex.h2o_backend.ownership import pickled_by_id
 from rashomon_dalex.h2o_backend.read_trees import read_forest
 from rashomon_dalex.h2o_backend.read_weights import read_glm, read_network, read_stack
 from rashomon_dalex.scoring import links
@@ -49,9 +48,7 @@ class H2OModel(Model):
         )
 
     def for_explainer(self) -> Any:
-        # dalex's `dump` pickles the model, which H2O's classes do not survive: store its ID.
-        self.original.__reduce_ex__ = partial(_by_id, self.model_id)
-        return self.original
+        return pickled_by_id(self.original)
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"fold_models": {}, "_known": {}}
@@ -146,10 +143,6 @@ class H2OModel(Model):
 
 def describe(model: Any) -> Description:
     return Description(model._model_json)
-
-
-def _by_id(model_id: str, _protocol: int) -> tuple[Any, tuple[str]]:
-    return shared_model, (model_id,)
 
 
 def _with_priors(link: links.Link, balanced: Array, own: Array) -> links.Link:

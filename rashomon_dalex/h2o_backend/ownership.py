@@ -32,7 +32,14 @@ class Owner:
 def shared_model(model_id: str) -> Any:
     """Another handle on a model, which keeps it on the server as the first one does."""
     model, owner = h2o.get_model(model_id), _owners.get(model_id)
-    return model if owner is None else owner.hold(model)
+    return pickled_by_id(model if owner is None else owner.hold(model))
+
+
+def pickled_by_id(model: Any) -> Any:
+    """dalex's `dump` pickles an Explainer's model, which H2O's classes do not survive."""
+    model_id = model.model_id
+    model.__reduce_ex__ = lambda _protocol: (shared_model, (model_id,))
+    return model
 
 
 def all_keys() -> list[str]:

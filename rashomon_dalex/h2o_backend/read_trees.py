@@ -4,6 +4,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import orjson
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
@@ -48,7 +49,7 @@ def read_forest(model: Description, columns: Schema) -> Forest:
             settings["offset"] += model.output["init_f"]
         else:
             settings["scale"], link = 1 / n_rounds, _vote_link(len(model.classes))
-    return Forest(trees=TreeTable(trees), link=link, **settings)
+    return Forest(trees=TreeTable(trees, settings["n_levels"]), link=link, **settings)
 
 
 def _link(model: Description) -> links.Link:
@@ -74,11 +75,19 @@ def _fetch(
     ]
     nodes: dict[str, list[Any]] = {field: [] for field in NODE_FIELDS}
     sizes = []
-    for tree in rest.get_each("/3/Tree", queries):
+    for reply in rest.get_each("/3/Tree", queries):
+        tree = orjson.loads(_without_descriptions(reply))
         sizes.append(len(tree["left_children"]))
         for field, values in nodes.items():
             values += tree[field]
     return nodes, sizes
+
+
+def _without_descriptions(reply: bytes) -> bytes:
+    """Most of a reply is prose about each node. Quotes within JSON text are escaped, so these
+    marks can only be keys."""
+    start, stop = reply.find(b'"descriptions":['), reply.rfind(b'"levels":[')
+    return reply[:start] + reply[stop:] if 0 <= start < stop else reply
 
 
 def _structure(

@@ -60,8 +60,8 @@ def get(path: str, **parameters: Any) -> Any:
     return orjson.loads(send("GET", path, params=parameters))
 
 
-def get_each(path: str, queries: Iterable[dict[str, Any]]) -> Iterator[Any]:
-    """`get` for many small requests, straight on the session's pool of sockets."""
+def get_each(path: str, queries: Iterable[dict[str, Any]]) -> Iterator[bytes]:
+    """The replies to many small requests, straight on the session's pool of sockets."""
     current = connection()
     session = _session(current)
     request = session.prepare_request(requests.Request("GET", current.base_url + path))
@@ -79,7 +79,7 @@ def get_each(path: str, queries: Iterable[dict[str, Any]]) -> Iterator[Any]:
             )
         except urllib3.exceptions.HTTPError:
             raise _gone(current) from None
-        yield orjson.loads(reply.data) if reply.status == HTTPStatus.OK else get(path, **query)
+        yield reply.data if reply.status == HTTPStatus.OK else send("GET", path, params=query)
 
 
 def _gone(current: Any) -> ServerError:

@@ -7,7 +7,7 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.scoring import kernels
 from rashomon_dalex.scoring.model import Answers, Formula
-from rashomon_dalex.scoring.query import MISSING, Query, slots
+from rashomon_dalex.scoring.query import FIRST_LEVEL, MISSING, Query, slots
 
 
 @dataclass(eq=False)
@@ -85,7 +85,7 @@ class Forest(Formula):
 class TreeTable:
     """`Trees` in the kernels' layout: the roots, then each pair of children side by side."""
 
-    def __init__(self, trees: Trees) -> None:
+    def __init__(self, trees: Trees, n_levels: Array) -> None:
         splits = np.flatnonzero(trees.left >= 0)
         pairs = np.column_stack([trees.left[splits], trees.right[splits]])
         order = np.concatenate([trees.roots, pairs.ravel()])
@@ -101,18 +101,17 @@ class TreeTable:
             first_byte[members] = sum(map(len, bits)) + packed.shape[1] * np.arange(len(members))
             threshold[members] = np.nan
             bits.append(packed.ravel())
-        # A leaf looks up a slot like any node, in a column that is split on, and finds nothing set.
-        no_bits, used_column = sum(map(len, bits)), trees.column[splits[:1]].sum()
+        no_bits = sum(map(len, bits))  # a leaf looks up a slot like any node, and finds none set
+        bits.append(np.zeros((n_levels.max() + FIRST_LEVEL) // 8 + 1, dtype=np.uint8))
         is_leaf = trees.left[order] < 0
 
         self.nodes = np.empty(len(order), dtype=kernels.NODE)
         self.nodes["is_leaf"] = is_leaf
         self.nodes["left"] = np.where(is_leaf, np.arange(len(order)), left[order])
         self.nodes["threshold"] = np.where(is_leaf, np.nan, threshold[order])
-        self.nodes["column"] = np.where(is_leaf, used_column, trees.column[order])
+        self.nodes["column"] = np.where(is_leaf, 0, trees.column[order])
         self.nodes["bits"] = np.where(is_leaf, no_bits, first_byte[order])
-        widest = max((go_right.shape[1] for _, go_right in trees.level_splits), default=0)
-        self.bits = np.concatenate([*bits, np.zeros(widest // 8 + 1, dtype=np.uint8)])
+        self.bits = np.concatenate(bits)
         self.leaves = trees.value[order].astype(np.float64)
         self._outputs = trees.outputs
 

@@ -61,7 +61,7 @@ def read_trees(model: Any, columns: Schema, positions: list[int]) -> Forest:
         trees = _one_tree_per_class(trees, joined("leaf_vector").reshape(-1, n_classes))
         offset = offset[1:] if n_classes == 2 else offset
     return Forest(
-        trees=TreeTable(trees),
+        trees=TreeTable(trees, level_counts(columns)),
         n_levels=level_counts(columns),
         offset=offset,
         scale=len(offset) / len(trees.roots) if header("average_tree_output")[0] else 1.0,
