@@ -4,6 +4,7 @@ python benchmarks/profiles.py titanic|regression|wide|SAVED_SET [--sample K] [--
 """
 
 import argparse
+from functools import partial
 from typing import Any
 
 import h2o
@@ -60,6 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source")
     parser.add_argument("--sample", type=int, help="time baselines on K variables, and scale up")
+    parser.add_argument("--whole", nargs="+", default=[], help="baselines that --sample spares")
     parser.add_argument("--own-automl", action="store_true")
     parser.add_argument("--against", nargs="+", default=["one_upload", "dalex", "partial_plot"])
     arguments = parser.parse_args()
@@ -76,18 +78,18 @@ def main() -> None:
     print(f"engines: {rset.engines['engine'].value_counts().to_dict()}")
     print(f"ours: first call {first:.2f} s, later calls {later:.2f} s", flush=True)
 
-    if arguments.sample:
-        grids = dict(sorted(grids.items(), key=lambda item: -len(item[1]))[: arguments.sample])
-    scale = n_points / sum(map(len, grids.values()))
+    longest = dict(sorted(grids.items(), key=lambda item: -len(item[1]))[: arguments.sample])
     explainers, x = plain_explainers(rset, rows), rows.iloc[:, :-1]
     models = [explainer.model for explainer in explainers]
     baselines = {
-        "one_upload": lambda: one_upload(models, x, grids),
-        "dalex": lambda: dalex_profiles(explainers, grids),
-        "partial_plot": lambda: partial_plots(models, x, grids),
+        "one_upload": lambda grids: one_upload(models, x, grids),
+        "dalex": lambda grids: dalex_profiles(explainers, grids),
+        "partial_plot": lambda grids: partial_plots(models, x, grids),
     }
     for name in arguments.against:
-        seconds, curves = timed(baselines[name])
+        timed_grids = grids if name in arguments.whole else longest
+        seconds, curves = timed(partial(baselines[name], timed_grids))
+        scale = n_points / sum(map(len, timed_grids.values()))
         seconds *= scale
         line = f"{name}: {seconds:.1f} s (measured x {scale:.2f}), "
         line += (
@@ -96,7 +98,7 @@ def main() -> None:
         if curves is not None:
             by_variable = profile.profiles.groupby("_vname_")["_yhat_"]
             ours = np.hstack(
-                [by_variable.get_group(n).to_numpy().reshape(len(rset), -1) for n in grids]
+                [by_variable.get_group(n).to_numpy().reshape(len(rset), -1) for n in timed_grids]
             )
             line += f"; largest gap {np.abs(ours - curves).max() / np.abs(curves).max():.0e}"
         print(line, flush=True)
