@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from rashomon_dalex.api import automl, load
+from rashomon_dalex.cli import outputs, rehearsal
 from rashomon_dalex.cli.explain import ExplainFlags
 from rashomon_dalex.cli.sources import DALEX_DATA, read_source, read_test
 from rashomon_dalex.errors import InputError, check_choice, check_count
-from rashomon_dalex.h2o_backend import cluster, outputs, rehearsal
+from rashomon_dalex.h2o_backend import cluster
 from rashomon_dalex.plots.options import Options as FigureOptions
 from rashomon_dalex.rashomon_set import RashomonSet
 from rashomon_dalex.selection.training import MAX_SEED
