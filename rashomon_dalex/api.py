@@ -12,6 +12,7 @@ from rashomon_dalex.selection.assembly import assemble
 from rashomon_dalex.selection.candidates import gather
 from rashomon_dalex.selection.explainers import explainer
 from rashomon_dalex.selection.pool import Selection, check_epsilon, scorer_of
+from rashomon_dalex.selection.ranking import check_meaning
 from rashomon_dalex.selection.training import train_pool
 from rashomon_dalex.storage import folder, sets
 
@@ -74,7 +75,10 @@ def explain(
     models, dataset, _ = assemble(
         candidates, data, y, test=None, weights=None, task=None, positive_class=positive_class
     )
-    return explainer(scorer_of(models, dataset, in_process=True), dataset)
+    scorer = scorer_of(models, dataset, in_process=True)
+    if models[0].class_is_assumed:
+        check_meaning(models[0], scorer.predict(dataset.rows)[0], dataset.rows, dataset.target)
+    return explainer(scorer, dataset)
 
 
 def load(path: str | PathLike[str]) -> Any:

@@ -138,6 +138,15 @@ def test_ensembles(uploaded, y):
     assert_equal_to_own_predict(trained(uploaded, y, stacks, PREDICTORS[:4]), uploaded[1], ("-",))
 
 
+@pytest.mark.parametrize("y", ["real", "binary", "three"])
+def test_trees_that_are_one_leaf(uploaded, y):
+    models = {
+        "xgboost": XGB(ntrees=6, gamma=40.0 if y != "real" else 2000.0, sample_rate=0.5, seed=1),
+        "gbm": GBM(ntrees=6, min_split_improvement=0.1, sample_rate=0.5, seed=1),
+    }
+    assert_equal_to_own_predict(trained(uploaded, y, models, PREDICTORS[:4]), uploaded[1])
+
+
 def test_what_cannot_be_read_is_scored_by_predict(uploaded):
     folds = {"nfolds": 2, "fold_assignment": "Modulo", "keep_cross_validation_predictions": True}
     net = NET(hidden=[8], epochs=5, seed=1, reproducible=True, **folds)

@@ -106,7 +106,9 @@ def test_the_users_connection_is_used_and_left_as_it_was(titanic_set):
     process = python(f"""
     import psutil
     h2o.connect(url={server._private.url!r}, auth={server._private.login!r}, verbose=False)
-    rset = rd.automl(data, "y", **quick)
+    quick |= dict(max_models=2, include_algos=["GLM", "DRF", "StackedEnsemble"])
+    rset = rd.automl(data.assign(w=2), "y", weights="w", **quick)
+    assert set(rset.leaderboard["family"]) == {{"GLM", "DRF"}}
     assert len(rset.model_profile().result) == 103 and not psutil.Process().children()
     """)
     _, errors = process.communicate()

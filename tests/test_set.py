@@ -84,14 +84,14 @@ def test_ensembles_are_built_when_one_model_has_used_up_the_time(titanic):
 
 
 def test_weights_reach_training():
-    data = pd.DataFrame(
-        {"a": np.tile([0.0, 1], 100), "y": np.repeat([0.0, 10], 100) + np.tile([0, 1], 100)}
-    )
+    a = np.tile([0.0, 1], 100)
+    data = pd.DataFrame({"a": a, "y": np.repeat([0.0, 10], 100) + 4 * a})
     data["w"] = np.where(data["y"] > 5, 9.0, 1)
-    rset = rd.automl(
-        data, "y", test=data[::3], weights="w", include_algos=["GLM"], max_models=1, verbose=False
-    )
-    assert rset.model_profile().result["_yhat_"].mean() == pytest.approx(9.5, abs=0.1)
+    options = {"include_algos": ["GLM", "DRF", "StackedEnsemble"], "max_models": 2, "nfolds": 2}
+    rset = rd.automl(data, "y", test=data[::3], weights="w", epsilon=9, verbose=False, **options)
+    means = rset.model_profile().profiles.groupby("_label_")["_yhat_"].mean()
+    assert means.index.str.startswith("Ensemble").any()
+    assert means.tolist() == pytest.approx([11] * len(means), abs=0.5)  # unweighted, it is 7
 
 
 @given(st.integers(0, 10**6), st.integers(1, 5))
@@ -204,6 +204,22 @@ def test_mixed_kinds(parts, gbm, tmp_path):
         scores = rset.leaderboard.set_index("label")["score"]
         assert scores["logit"] == pytest.approx(roc_auc_score(y, expected["logit"]))
     assert rset.explainers["logistic"].model is logistic
+
+
+def test_dalexs_own_explainer_of_an_h2o_model_with_named_classes(parts):
+    train, test, _ = parts
+    frame = h2o.H2OFrame(
+        train[["gender", "age"]].assign(y=train["survived"].map({0: "no", 1: "yes"}))
+    )
+    model = H2OGradientBoostingEstimator(ntrees=5).train(y="y", training_frame=frame)
+    x, y = test[["gender", "age"]], test["survived"].to_numpy()
+    expected = roc_auc_score(y, model.predict(h2o.H2OFrame(x)).as_data_frame()["yes"])
+    explainer = dx.Explainer(model, h2o.H2OFrame(x), y, precalculate=False, verbose=False)
+    assert rd.RashomonSet([explainer], test="own").leaderboard["score"][0] == pytest.approx(
+        expected
+    )
+    with pytest.raises(rd.InputError, match="predicts the other class"):
+        rd.explain(model, x, 1 - y)
 
 
 def test_the_first_class_can_be_the_positive_one(parts, gbm):

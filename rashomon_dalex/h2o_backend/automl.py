@@ -3,6 +3,7 @@
 import contextlib
 import re
 import time
+import warnings
 from typing import Any
 
 import h2o
@@ -12,7 +13,7 @@ from h2o.exceptions import H2OError
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.dataset import Dataset
-from rashomon_dalex.errors import InputError, ServerError
+from rashomon_dalex.errors import InputError, RashomonWarning, ServerError
 from rashomon_dalex.h2o_backend import rest, server
 from rashomon_dalex.h2o_backend.frames import Field, uploaded
 from rashomon_dalex.h2o_backend.ownership import Owner, all_keys
@@ -29,6 +30,8 @@ def train(dataset: Dataset, folds: Array, options: dict[str, Any], *, verbose: b
     server.working_connection()
     fields, roles = _fields(dataset, folds)
     run = _Run()
+    if "weights_column" in roles:
+        options = _with_weighted_ensembles(options, roles["weights_column"])
     request = _request(run.project, options)
     limits = request["build_control"]["stopping_criteria"]
     with uploaded(fields) as frame:
@@ -113,6 +116,20 @@ def _fields(dataset: Dataset, folds: Array) -> tuple[list[Field], dict[str, str]
     if train.weights is not None:
         add("weights_column", str(dataset.weights_name), train.weights)
     return fields, roles
+
+
+def _with_weighted_ensembles(options: dict[str, Any], column: str) -> dict[str, Any]:
+    """AutoML does not pass its weights on to the ensembles' metalearners."""
+    if server.is_private():
+        given = options.get("algo_parameters") or {}
+        return options | {"algo_parameters": given | {f"{ENSEMBLES}__weights_column": column}}
+    if ENSEMBLES in options["include_algos"]:
+        warnings.warn(
+            "Stacked ensembles are left out: on your own H2O server they would ignore the weights.",
+            RashomonWarning,
+            stacklevel=5,
+        )
+    return options | {"include_algos": [a for a in options["include_algos"] if a != ENSEMBLES]}
 
 
 def _request(project: str, options: dict[str, Any]) -> dict[str, Any]:

@@ -64,11 +64,18 @@ class Description:
     def n_outputs(self) -> int:
         return len(self.classes) if len(self.classes) > 2 else 1
 
+    @property
+    def _roles(self) -> set[str]:
+        """The columns that are no predictors. An ensemble lists its bases' without their role."""
+        roles = ("fold_column", "weights_column", "metalearner_fold_column")
+        named = {spec["column_name"] for role in roles if (spec := self.parameters.get(role))}
+        for base in (self.parameters.get("base_models") or ())[:1]:
+            named |= Description.fetch(base["name"])._roles
+        return named | {self.response}
+
     @cached_property
     def features(self) -> list[str]:
-        roles = ("fold_column", "weights_column", "metalearner_fold_column")
-        named = [self.parameters.get(role) for role in roles]
-        other = {self.response, *(spec["column_name"] for spec in named if spec)}
+        other = self._roles
         names = self.output.get("original_names") or self.output["names"]
         return [name for name in names if name not in other]
 

@@ -69,6 +69,9 @@ def adopt(originals: Sequence[Any], dataset: Dataset) -> tuple[list[H2OModel], l
             describe(original), dataset.columns, known, original
         )
         classes, expected = model.description.classes, dataset.target.classes
+        if len(classes) == 2 and expected == ("0", "1") and not set(classes) & set(expected):
+            # dalex needs y as 0 and 1, and takes 1 for the model's second class.
+            classes, model.class_is_assumed = list(expected), True
         if [name for name in expected if name not in classes] or len(classes) != len(expected):
             raise InputError(
                 f"{original.model_id} predicts {_outcome(classes)}, but "

@@ -96,7 +96,7 @@ class H2OModel(Model):
             raise Unsupported("it has an offset column")
         formula: Formula
         if model.algo in ("gbm", "drf", "xgboost"):
-            formula = read_forest(model, self.columns)
+            formula = read_forest(model, sample, self._own)
         elif model.algo == "glm":
             return read_glm(model, sample, self._own)
         elif model.algo == "deeplearning":

@@ -1,5 +1,6 @@
 """GBM, DRF, XRT and XGBoost models, read through the endpoint behind `H2OTree`."""
 
+from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
@@ -8,21 +9,23 @@ import orjson
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.rows import Schema
+from rashomon_dalex.data.rows import Rows, Schema
 from rashomon_dalex.h2o_backend import rest
 from rashomon_dalex.h2o_backend.description import Description
 from rashomon_dalex.h2o_backend.unlisted_levels import LevelSplits, settle
 from rashomon_dalex.scoring import links
+from rashomon_dalex.scoring.answers import FormulaAnswers
 from rashomon_dalex.scoring.forest import Forest, Trees, TreeTable, threshold_on_doubles
 from rashomon_dalex.scoring.model import Unsupported
-from rashomon_dalex.scoring.query import level_counts
+from rashomon_dalex.scoring.query import Query, level_counts
 
 XGBOOST_BASE_SCORE = 0.5
 LOG_LINKED = ("poisson", "gamma", "tweedie")
 NODE_FIELDS = ("left_children", "features", "thresholds", "nas", "levels", "predictions")
 
 
-def read_forest(model: Description, columns: Schema) -> Forest:
+def read_forest(model: Description, sample: Rows, predict: Callable[[Rows], Array]) -> Forest:
+    columns = sample.columns
     if model.parameters.get("booster") == "gblinear":
         raise Unsupported("it is a linear XGBoost model")
     if model.parameters.get("binomial_double_trees"):
@@ -49,7 +52,26 @@ def read_forest(model: Description, columns: Schema) -> Forest:
             settings["offset"] += model.output["init_f"]
         else:
             settings["scale"], link = 1 / n_rounds, _vote_link(len(model.classes))
-    return Forest(trees=TreeTable(trees, settings["n_levels"]), link=link, **settings)
+    forest = Forest(trees=TreeTable(trees, settings["n_levels"]), link=link, **settings)
+    if 1 in sizes and not model.parameters.get("balance_classes"):
+        _measure_single_leaves(forest, model, sample, predict(sample))
+    return forest
+
+
+def _measure_single_leaves(forest: Forest, model: Description, sample: Rows, own: Array) -> None:
+    """`H2OTree` gives every root the value 0, also where it is the tree's only leaf."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if model.algo == "drf":
+            raw = 1 - own if len(model.classes) == 2 else own
+        elif len(model.classes) == 2:
+            raw = np.log(own / (1 - own))
+        else:
+            raw = own if _link(model) is links.identity else np.log(own)
+        query = Query(sample)
+        lacking = raw - forest.raw(query, FormulaAnswers(query, {}))[:, 0]
+        if model.n_outputs > 1:  # a softmax shows only the differences between classes
+            lacking -= lacking[:, :1]
+        forest.offset += np.nan_to_num(np.median(lacking, axis=0))
 
 
 def _link(model: Description) -> links.Link:

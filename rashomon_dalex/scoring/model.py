@@ -56,6 +56,7 @@ class Model(ABC):
         self.label = model_id
         self.class_order: list[int] = []
         """For each of the target's classes, its place among the model's."""
+        self.class_is_assumed = False
         self.formula: Formula | None = None
         self.why_plain: str | None = None
         self.takes_missing = True

@@ -28,8 +28,8 @@ def rank(models: Sequence[Model], dataset: Dataset, metric: Metric, **details: A
     if len(rows):
         predictions = scorer_of(models, dataset, in_process=False).predict(rows)
         for model, predicted in zip(models, predictions, strict=True):
-            if isinstance(model, FunctionModel):
-                _check_meaning(model, predicted, rows, target)
+            if isinstance(model, FunctionModel) or model.class_is_assumed:
+                check_meaning(model, predicted, rows, target)
         scores, ranked_on = metric.defined_scores(target, rows, predictions), "test"
     else:
         scores, ranked_on = _cross_validated(models, dataset, metric), "cross-validation"
@@ -59,6 +59,8 @@ def null_score(dataset: Dataset, metric: Metric) -> float:
 
 
 def _cross_validated(models: Sequence[Model], dataset: Dataset, metric: Metric) -> Array:
+    if any(model.class_is_assumed for model in models):
+        raise InputError(NEEDS_TEST.format(why="only such rows can confirm which class is 1"))
     if others := [model.label for model in models if isinstance(model, FunctionModel)]:
         raise InputError(NEEDS_TEST.format(why=f"{others[0]} has no cross-validation scores"))
     from rashomon_dalex.h2o_backend.cross_validation import NotComparable, cross_validation_scores
@@ -69,7 +71,7 @@ def _cross_validated(models: Sequence[Model], dataset: Dataset, metric: Metric) 
         raise InputError(NEEDS_TEST.format(why=why)) from None
 
 
-def _check_meaning(model: FunctionModel, predicted: Array, rows: Rows, target: Target) -> None:
+def check_meaning(model: Model, predicted: Array, rows: Rows, target: Target) -> None:
     assert rows.y is not None
     label = model.label
     y, y_hat = target.observed(rows.y), predicted[:, target.main_output]
@@ -87,7 +89,8 @@ def _check_meaning(model: FunctionModel, predicted: Array, rows: Rows, target: T
             f"{predicted.max():.3g}, not {target.response}. Give it a predict_function that "
             "returns that probability, or pass task='regression'."
         )
-    if model.is_custom and np.isin(predicted, (0, 1)).all() and model.has_finer_probabilities(rows):
+    is_labels = np.isin(predicted, (0, 1)).all()
+    if is_labels and isinstance(model, FunctionModel) and model.has_finer_probabilities(rows):
         raise InputError(
             f"{label} predicts on another scale: labels, not {target.response}. "
             "Let its predict_function use predict_proba."
