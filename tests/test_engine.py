@@ -49,7 +49,7 @@ def table(n, seed, kinds="pqrs"):
         real=signal,
         positive=np.ceil(np.exp(signal / 3)),
         binary=np.where(signal > 3.5, "yes", "no"),
-        three=pd.cut(signal, [-99, 1, 3.5, 99], labels=["low", "mid", "high"]).astype(str),
+        three=pd.cut(signal, [-99, 1, 3.5, 99], labels=["-1", "2", "high"]).astype(str),
         w=rng.integers(1, 4, n).astype(float),
     )
 

@@ -1,5 +1,6 @@
 """GLMs, neural networks and metalearners, read from their coefficients and weights."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -117,7 +118,9 @@ def read_stack(model: Description, metalearner: Description, base: Callable[[str
     if metalearner.algo != "glm":
         raise Unsupported(f"its metalearner is a {metalearner.family}")
     coefficients, zero = _coefficients(metalearner), np.zeros(model.n_outputs)
-    suffixes = [f"/{name}" for name in model.classes] if model.n_outputs > 1 else [""]
+    # H2O names the probability of class 1 "p1", and that of class A "A".
+    outputs = [f"p{name}" if re.fullmatch(r"[+-]?\d+", name) else name for name in model.classes]
+    suffixes = [f"/{name}" for name in outputs] if model.n_outputs > 1 else [""]
     weights = {
         key["name"]: np.array([coefficients.get(key["name"] + end, zero) for end in suffixes])
         for key in model.parameters["base_models"]

@@ -17,11 +17,14 @@ from urllib.parse import quote, urlencode
 import orjson
 import requests
 import urllib3
+from requests.adapters import HTTPAdapter
 
 from rashomon_dalex.errors import ServerError
 from rashomon_dalex.h2o_backend.server import connection
 
 FIRST_POLL_SECS, POLL_SECS = 0.002, 0.2
+ON_CLOSED_SOCKET = urllib3.Retry(total=3, allowed_methods=None)
+"""The server may close a kept-alive socket just as a request sets out on it."""
 
 
 class Refused(ServerError):
@@ -31,6 +34,7 @@ class Refused(ServerError):
 @lru_cache(maxsize=1)
 def _session(current: Any) -> requests.Session:
     session = requests.Session()
+    session.mount(current.base_url, HTTPAdapter(max_retries=ON_CLOSED_SOCKET))
     settings = current._request_args()
     session.auth, session.verify = settings["auth"], settings["verify"]
     session.headers.update({name: text for name, text in settings["headers"].items() if text})
@@ -74,7 +78,7 @@ def get_each(path: str, queries: Iterable[dict[str, Any]]) -> Iterator[bytes]:
                 "GET",
                 f"{url}?{urlencode(query)}",
                 headers=headers,
-                retries=False,
+                retries=ON_CLOSED_SOCKET,
                 assert_same_host=False,
             )
         except urllib3.exceptions.HTTPError:
