@@ -23,7 +23,7 @@ rng = np.random.default_rng(0)
 data = pd.DataFrame({"gr\\u00f6\\u00dfe": rng.normal(size=200)})
 data["b"] = rng.choice(["\\u00e9", "x"], 200)
 data["y"] = data.iloc[:, 0] + rng.normal(size=200)
-quick = dict(max_models=1, nfolds=2, include_algos=["GLM"], verbose=False)
+quick = dict(max_models=1, nfolds=2, include_algos=["GLM"], random_state=1, verbose=False)
 """
 
 
@@ -90,7 +90,9 @@ def test_calls_leave_no_keys(titanic_set, titanic):
 def test_models_leave_the_server_with_the_last_reference_to_them(titanic_set, titanic):
     gc.collect()
     before = all_keys()
-    rset = rd.automl(titanic[::8], "survived", max_models=2, nfolds=2, verbose=False)
+    rset = rd.automl(
+        titanic[::8], "survived", max_models=2, nfolds=2, random_state=1, verbose=False
+    )
     model = rset.explainers[rset.best].model
     del rset
     gc.collect()

@@ -78,7 +78,12 @@ def test_a_reproducible_run_repeats_from_its_recorded_seed(titanic):
 
 def test_ensembles_are_built_when_one_model_has_used_up_the_time(titanic):
     algorithms = ["GLM", "DeepLearning", "StackedEnsemble"]
-    budget = {"max_runtime_secs": 8, "max_runtime_secs_per_model": 0, "nfolds": 2}
+    budget = {
+        "max_runtime_secs": 8,
+        "max_runtime_secs_per_model": 0,
+        "nfolds": 2,
+        "random_state": 1,
+    }
     rset = rd.automl(titanic[::4], "survived", include_algos=algorithms, verbose=False, **budget)
     assert "StackedEnsemble" in set(rset.leaderboard["family"])
 
@@ -87,7 +92,12 @@ def test_weights_reach_training():
     a = np.tile([0.0, 1], 100)
     data = pd.DataFrame({"a": a, "y": np.repeat([0.0, 10], 100) + 4 * a})
     data["w"] = np.where(data["y"] > 5, 9.0, 1)
-    options = {"include_algos": ["GLM", "DRF", "StackedEnsemble"], "max_models": 2, "nfolds": 2}
+    options = {
+        "include_algos": ["GLM", "DRF", "StackedEnsemble"],
+        "max_models": 2,
+        "nfolds": 2,
+        "random_state": 1,
+    }
     rset = rd.automl(data, "y", test=data[::3], weights="w", epsilon=9, verbose=False, **options)
     means = rset.model_profile().profiles.groupby("_label_")["_yhat_"].mean()
     assert means.index.str.startswith("Ensemble").any()

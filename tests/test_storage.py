@@ -26,6 +26,7 @@ def network_set(titanic):
         nfolds=2,
         include_algos=algorithms,
         epsilon=1,
+        random_state=1,
         verbose=False,
     )
 
