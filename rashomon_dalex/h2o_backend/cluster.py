@@ -1,13 +1,11 @@
 """The H2O cluster that `--h2o-url` names."""
 
-import contextlib
-import io
 import os
 
-import h2o
 from h2o.exceptions import H2OError
 
 from rashomon_dalex.errors import ServerError
+from rashomon_dalex.h2o_backend.server import connect_quietly
 
 LOGIN_VARIABLE = "RASHOMON_H2O_LOGIN"
 """Holds `user:password`. Other users of a machine can read a command's arguments."""
@@ -16,8 +14,7 @@ LOGIN_VARIABLE = "RASHOMON_H2O_LOGIN"
 def connect(url: str) -> None:
     user, _, password = os.environ.get(LOGIN_VARIABLE, "").partition(":")
     try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            h2o.connect(url=url, auth=(user, password) if user else None, verbose=False)
+        connect_quietly(url, (user, password) if user else None)
     except (H2OError, AssertionError) as error:
         reason = str(error).strip().partition("\n")[0][:200]
         raise ServerError(

@@ -11,6 +11,7 @@ from h2o.exceptions import H2OError
 
 from rashomon_dalex.errors import ServerError
 from rashomon_dalex.h2o_backend import rest, server
+from rashomon_dalex.h2o_backend.description import Description
 from rashomon_dalex.h2o_backend.model import describe
 from rashomon_dalex.h2o_backend.ownership import Owner, all_keys, shared_model
 
@@ -61,7 +62,7 @@ def load_models(ids: Sequence[str], record: dict[str, Any], folder: Path) -> lis
     on_server = set(all_keys())
     for model_id in on_server.intersection(record["models"]):
         if (
-            describe(h2o.get_model(model_id)).output["start_time"]
+            Description.fetch(model_id).output["start_time"]
             != record["models"][model_id]["started"]
         ):
             raise ServerError(

@@ -43,10 +43,14 @@ def connection() -> Any:
         return current
     if _private is None or not _private.is_running():
         _private = start()
-    with contextlib.redirect_stdout(io.StringIO()):  # H2O prints its age even when told not to
-        current = h2o.connect(url=_private.url, auth=_private.login, verbose=False)
+    current = connect_quietly(_private.url, _private.login)
     atexit.register(current.close)  # before H2O's own handler, which would announce it
     return current
+
+
+def connect_quietly(url: str, login: tuple[str, str] | None) -> Any:
+    with contextlib.redirect_stdout(io.StringIO()):  # H2O prints its age even when told not to
+        return h2o.connect(url=url, auth=login, verbose=False)
 
 
 def working_connection() -> Any:

@@ -16,6 +16,7 @@ from rashomon_dalex.results.table import Table
 from rashomon_dalex.storage import folder
 
 STATISTICS = ["estimate", "conf_low", "conf_high", "best"]
+RANGE_NAMES = {"conf_low": "lower", "conf_high": "upper"}
 
 
 class Result(ABC):

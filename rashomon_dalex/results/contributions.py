@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rashomon_dalex.results.base import Result
+from rashomon_dalex.results.base import RANGE_NAMES, Result
 from rashomon_dalex.results.wording import rows_used
 
 
@@ -25,8 +25,7 @@ class RashomonContributions(Result):
             "value": "variable_value",
             "class": "_class_",
             "estimate": "contribution",
-            "conf_low": "lower",
-            "conf_high": "upper",
+            **RANGE_NAMES,
         }
         return table.assign(variable=self._names(table["variable"])).rename(columns=names)
 
@@ -35,7 +34,7 @@ class RashomonContributions(Result):
         return f"SHAP values ({self.info['algorithm']}): {self.info['response']}"
 
     def _summary(self) -> pd.DataFrame:
-        names = {"estimate": "contribution", "conf_low": "lower", "conf_high": "upper"}
+        names = {"estimate": "contribution", **RANGE_NAMES}
         table = self.tables["estimates"].rename(columns=names)
         return self._indexed(table, self._parts("row", "variable", "class"))
 

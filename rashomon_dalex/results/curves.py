@@ -4,6 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from rashomon_dalex.data.columns import MS_PER_DAY
+
 DALEX_NAMES = {
     "row": "_ids_",
     "group": "_groups_",
@@ -32,7 +34,7 @@ ORDER = [
 
 def as_dates(days: Any, variable: dict[str, Any]) -> Any:
     """The `x` of a date variable, which counts days since 1970."""
-    dates = pd.to_datetime((pd.Series(days) * 86_400_000).round(), unit="ms", utc=True)
+    dates = pd.to_datetime((pd.Series(days) * MS_PER_DAY).round(), unit="ms", utc=True)
     return dates.dt.tz_convert(variable["time_zone"])
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rashomon_dalex.results.base import Result
+from rashomon_dalex.results.base import RANGE_NAMES, Result
 
 FULL_MODEL, BASELINE = "_full_model_", "_baseline_"
 
@@ -22,8 +22,7 @@ class RashomonImportance(Result):
     def result(self) -> pd.DataFrame:
         names = {
             "estimate": "dropout_loss",
-            "conf_low": "lower",
-            "conf_high": "upper",
+            **RANGE_NAMES,
             "class": "_class_",
         }
         return (
@@ -40,7 +39,7 @@ class RashomonImportance(Result):
         table = self.tables["estimates"]
         table = table[~table["variable"].isin([FULL_MODEL, BASELINE])]
         table = table.astype({"rank_low": int, "rank_high": int})
-        names = {"estimate": "importance", "conf_low": "lower", "conf_high": "upper"}
+        names = {"estimate": "importance", **RANGE_NAMES}
         return self._indexed(table.rename(columns=names), self._parts("variable", "data", "class"))
 
     def _header(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rashomon_dalex.results.base import Result
+from rashomon_dalex.results.base import RANGE_NAMES, Result
 
 
 class RashomonPrediction(Result):
@@ -20,8 +20,7 @@ class RashomonPrediction(Result):
             "row": "_ids_",
             "class": "_class_",
             "estimate": "prediction",
-            "conf_low": "lower",
-            "conf_high": "upper",
+            **RANGE_NAMES,
         }
         return self.tables["estimates"].rename(columns=names)
 
@@ -35,7 +34,7 @@ class RashomonPrediction(Result):
         return f"Predictions: {self.info['response']}"
 
     def _summary(self) -> pd.DataFrame:
-        names = {"estimate": "prediction", "conf_low": "lower", "conf_high": "upper"}
+        names = {"estimate": "prediction", **RANGE_NAMES}
         return self.tables["estimates"].rename(columns=names).set_index(self._parts("row", "class"))
 
     def _header(self) -> list[str]:
