@@ -3,6 +3,7 @@ import subprocess
 import sys
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -102,6 +103,7 @@ def test_what_is_left_out_is_reported(read, text, warning):
         (CLEAN.encode("cp1252"), "--encoding"),
         (column(1, 2, "oops"), "'v' has 'oops' on line 4.*--missing"),
         (column("-", "-", "-", "-", 1, 2), "'-' on line 2"),
+        (column("a", "b", "#REF!"), "'#REF!' on line 4, a spreadsheet's error"),
         (column("12%", "15%"), "'12%' on line 2"),
         (column("1.234", "12.500"), "'1.234' on line 2.*--decimal"),
         (column(7, "1,234"), "'1,234' on line 3.*--decimal"),
@@ -135,6 +137,9 @@ DAYS = [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-03-15")]
         (["TRUE", "false"], {}, [True, False]),
         (["TRUE", "NA", "true"], {}, ["True", np.nan, "True"]),
         ([1, "-999", "gone"], {"missing": ["-999", "gone"]}, [1, np.nan, np.nan]),
+        (["1.5", "-999.0", "-999.5"], {"missing": ["-999"]}, [1.5, np.nan, -999.5]),
+        (["1,5", "99,90"], {"missing": ["99,9"]}, [1.5, np.nan]),
+        (["#1", "#FF0000", "#N/A"], {}, ["#1", "#FF0000", np.nan]),
         (["NA", "None", "?"], {"not_missing": ["NA"]}, ["NA", "None", np.nan]),
         (["2024-02-01", "2024-03-15"], {"date_format": "%d/%m/%Y"}, DAYS),
         (["2024-02-01T01:00+01:00", "2024-03-15T00:00Z"], {}, DAYS),
@@ -260,3 +265,49 @@ def test_excel_cell_merged_downwards_fills_its_rows(tmp_path):
     book.active.merge_cells("A2:A3")
     book.save(path := tmp_path / "data.xlsx")
     assert read_table(path)["site"].tolist() == ["north", "north", "south"]
+
+
+def test_excel_error_cells_are_named_unless_declared_missing(read):
+    rows = [["x", "city"], [1.5, "a"], ["#DIV/0!", "#N/A"], [-99.5, "#REF!"]]
+    with pytest.raises(InputError, match="'x' has '#DIV/0!' on line 3.*--missing"):
+        read({"A": rows})
+    with pytest.raises(InputError, match="'city' has '#REF!' on line 4"):
+        read({"A": rows}, missing=["#DIV/0!"], categorical=["city"])
+    expected = pd.DataFrame({"x": [1.5, np.nan, np.nan], "city": ["a", np.nan, np.nan]})
+    assert_frame_equal(read({"A": rows}, missing=["#DIV/0!", "#REF!", "-99.5"]), expected)
+
+
+def test_an_xls_workbook():
+    """The first site is merged over two rows, and the last dose is an error cell."""
+    path = Path(__file__).with_name("files") / "doses.xls"
+    with pytest.raises(InputError, match="'dose' has '#DIV/0!' on line 4"):
+        read_table(path)
+    expected = {
+        "site": ["Köln", "Köln", "Bonn"],
+        "dose": [1.234, 2, np.nan],
+        "day": [*DAYS, pd.NaT],
+        "ok": [True, False, True],
+    }
+    assert_frame_equal(read_table(path, ReadOptions(missing=["#DIV/0!"])), pd.DataFrame(expected))
+
+
+@pytest.mark.parametrize("name", ["data.ods", "data.XLSB"])
+def test_other_workbooks_are_refused(read, name):
+    with pytest.raises(InputError, match="Save .* as .xlsx"):
+        read(CLEAN, name)
+
+
+def test_parquet_keeps_a_time_zone_and_says_what_it_cannot_do(read):
+    table = pd.DataFrame({"day": pd.DatetimeIndex(DAYS, tz="Asia/Tokyo"), "n": [1, -999]})
+    with pytest.warns(RashomonWarning, match="--missing does not apply"):
+        assert_frame_equal(read(table, missing=["-999"]), table)
+    with pytest.raises(InputError, match="Column 'day'"):
+        read(table.assign(day=date(9999, 12, 31)))
+
+
+def test_a_pipe_is_read():
+    out, into = os.pipe()
+    os.write(into, CLEAN.encode())
+    os.close(into)
+    assert_frame_equal(read_table(Path(f"/dev/fd/{out}")), TABLE)
+    os.close(out)

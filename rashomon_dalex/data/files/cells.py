@@ -11,14 +11,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rashomon_dalex.data.files.options import ReadOptions
 from rashomon_dalex.errors import InputError, RashomonWarning
-
-MISSING = ("NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "?", ".")
 
 # Wider than what parses, so that `12%` or `$5` stops the read instead of becoming a level.
 _SIGN = r"[-+−–($€£¥'\s\pZ]*"
 NUMBER_LIKE = rf"^{_SIGN}[.,]?\d[\d.,'’\s\pZ]*([eE][-+]?\d+)?[-%)$€£¥\s\pZ]*$"
 _WITH_UNIT = r"^(-?\d[\d.,]*\pZ*[\pL°][\pL/²³]*|[A-Z]{3}\pZ-?\d[\d.,]*)$"
+_SPREADSHEET_ERROR = r"^#[\p{Lu}/0_]+[!?]$"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE_LIKE = (
     r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})"
@@ -81,11 +81,21 @@ class Column:
         row = pc.index(where, True).as_py()
         return f"Column {self.name!r} has {self.text[row].as_py()!r} on line {self.lines[row]}"
 
-    def convert(self, marks: Sequence[str], date_format: str | None) -> pd.Series:
+    def check_no_errors(self) -> None:
+        """A formula that failed says nothing on whether the value is missing."""
+        if not pc.any(pc.starts_with(self.text, "#")).as_py():
+            return
+        if pc.any(failed := self.matches(_SPREADSHEET_ERROR)).as_py():
+            raise InputError(
+                f"{self.first(failed)}, a spreadsheet's error. Correct the formula, or pass "
+                "--missing with that value."
+            )
+
+    def convert(self, marks: Sequence[str], options: ReadOptions) -> pd.Series:
         """The typed column. `marks` are the decimal marks that the file may be using."""
         if self.text.null_count == len(self.text):
             return pd.Series(np.nan, index=range(len(self.text)))
-        keep = f"--categorical {self.name!r}"
+        keep, date_format = f"--categorical {self.name!r}", options.date_format
         if date_format and (dates := self._dates_as(date_format)) is not None:
             return dates
         zeros = self.text.filter(pc.starts_with(self.text, "0"))
@@ -100,7 +110,7 @@ class Column:
                     f"{self.first(unclear)}, where the mark may separate decimals or thousands. "
                     "Pass --decimal . or --decimal , to name the decimal mark."
                 )
-            return self._numbers(usable[0])
+            return self._numbers_except(options.missing, usable[0])
         if self.every("(?i)^(true|false)$"):
             if self.text.null_count:
                 return as_text(pc.utf8_capitalize(self.text))
@@ -119,6 +129,14 @@ class Column:
             unit = self.first(self.matches(_WITH_UNIT))
             warn(f"{unit}, so it is read as text. Remove the units, or pass {keep} to confirm.")
         return as_text(self.text)
+
+    def _numbers_except(self, missing: Sequence[str], mark: str) -> pd.Series:
+        """`--missing -999` also means `-999.0`, as a column of fractions writes it."""
+        numbers, words = self._numbers(mark), pa.array(missing, pa.string())
+        words = words.filter(pc.match_substring_regex(words, _number_pattern(mark)))
+        if len(words) == 0:
+            return numbers
+        return numbers.mask(numbers.isin(Column(self.name, words, self.lines)._numbers(mark)))
 
     def _numbers(self, mark: str) -> pd.Series:
         text = self.text
