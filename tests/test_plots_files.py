@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from matplotlib import pyplot as plt
 from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
 from PIL import Image
 from test_plots import by_hand
 
@@ -55,6 +56,14 @@ def test_pictures_record_their_resolution(profile, tmp_path, name, dpi, pixels):
             "RGB",
             "tiff_lzw",
         )
+
+
+def test_a_tiff_is_the_png_on_white(profile, tmp_path):
+    for name, colour in {"a.png": "white", "a.tiff": "none"}.items():
+        figure = Figure((4, 3), facecolor=colour)
+        profile.plot(variables="x", ax=figure.subplots(), path=tmp_path / name, dpi=72)
+    with Image.open(tmp_path / "a.png") as png, Image.open(tmp_path / "a.tiff") as tiff:
+        np.testing.assert_allclose(np.asarray(tiff), np.asarray(png)[..., :3].astype(int), atol=3)
 
 
 def test_the_grey_theme_has_no_colour(profile, tmp_path):

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 from PIL import Image
+from PIL.PngImagePlugin import PngImageFile
 
 from rashomon_dalex.storage.folder import new_file
 
@@ -93,7 +94,11 @@ def write(figure: Figure, path: Path, dpi: float | None) -> None:
             with draft.open("wb") as file:  # given a name, EPS would record the draft's
                 figure.savefig(file, format=suffix[1:], dpi=dpi or 300, metadata=FORMATS[suffix])
             return
-        # Journals refuse a TIFF with an alpha channel, which matplotlib's has.
         raw, dpi = io.BytesIO(), dpi or 600
-        figure.savefig(raw, format="tiff", dpi=dpi)
-        Image.open(raw).convert("RGB").save(draft, compression="tiff_lzw", dpi=(dpi, dpi))
+        figure.savefig(raw, format="png", dpi=dpi, pil_kwargs={"compress_level": 1})
+        raw.seek(0)
+        picture = PngImageFile(raw)  # Image.open takes a page at 1,200 dpi for an attack
+        # Journals refuse a TIFF with an alpha channel.
+        page = Image.new("RGB", picture.size, "white")
+        page.paste(picture, mask=picture)
+        page.save(draft, compression="tiff_lzw", dpi=(dpi, dpi))
