@@ -53,7 +53,8 @@ def awkward_set():
     data = awkward_data()
     y = 900 * data[LONG] + data[MONEY] / 200 + 2e4 * (data["price band"] == "_none")
     y += np.random.default_rng(1).normal(0, 9e3, len(data))
-    models = {"_ridge $1$": Ridge(), "tree": DecisionTreeRegressor(max_depth=4), "stiff": Ridge(80)}
+    tree = DecisionTreeRegressor(max_depth=4, random_state=0)
+    models = {"_ridge $1$": Ridge(), "tree": tree, "stiff": Ridge(80)}
     return fitted_set(data, y.rename("cost in $ of $x_1$ over the whole stay"), models)
 
 
@@ -62,7 +63,8 @@ def classes_set():
     noise = np.random.default_rng(1).normal(0, 8, len(data))
     y = pd.qcut(data["pressure"] + noise, 3, ["low", "$mid$", "high"]).astype(str).rename("risk")
     models = {"logit": LogisticRegression(), "stiff": LogisticRegression(C=0.02)}
-    return fitted_set(data, y, models | {"tree": DecisionTreeClassifier(min_samples_leaf=40)})
+    models["tree"] = DecisionTreeClassifier(min_samples_leaf=40, random_state=0)
+    return fitted_set(data, y, models)
 
 
 def many_variables(count):
@@ -138,10 +140,6 @@ def _close_figures():
 
 @pytest.fixture(scope="module")
 def results():
-    return awkward_results()
-
-
-def awkward_results():
     rset, classes, rows = awkward_set(), classes_set(), awkward_data()[:2]
     few = {"N": 20, "verbose": False}
     return {
@@ -217,6 +215,14 @@ def test_names_are_shown_whole_and_as_typed(results):
     ]
     assert [name for name in wanted if "".join(name.split()) not in shown] == []
     assert not any(text.get_parse_math() for text in texts if "$" in text.get_text())
+
+
+def test_thinned_ticks_keep_zero():
+    figure = many_variables(1).plot(width=30, legend=False)
+    (ax,) = figure.axes
+    for low in np.arange(-5.5, -1.5, 0.25):
+        ax.set_xlim(low, 4.2)
+        assert 0 in ax.get_xticks()
 
 
 def test_a_figure_too_small_says_so(results):

@@ -100,7 +100,12 @@ class Fitting(Locator):
         slack = 1e-9 * (high - low)
         within = [t[(t >= low - slack) & (t <= high + slack)] for t in self._candidates(low, high)]
         # Where no round step fits, every second or third tick may still give two.
-        thinned = [ticks[::step] for ticks in reversed(within) for step in (2, 3, 4)]
+        thinned = [
+            ticks[np.argmax(ticks == 0) % step :: step]  # keeping 0
+            for ticks in reversed(within)
+            if len(ticks)
+            for step in (2, 3, 4)
+        ]
         for ticks in within + thinned:
             if len(ticks) > 1:
                 pitch = np.diff(ticks).min() / (high - low) * room
