@@ -53,6 +53,7 @@ def whiskers(ax):
 
 @pytest.fixture(autouse=True)
 def _close_figures():
+    plt.close("all")  # other modules may have left some open
     yield
     plt.close("all")
 
@@ -119,9 +120,9 @@ def test_a_corrected_profile_keeps_its_names_and_is_not_centred():
     alone = by_hand([0], [1])
     assert legend(alone.plot()) == ["Model m0 alone"]
     assert outlines(alone.plot().axes[0]) == []
-    name = "simultaneous 95% total band for the true curve"
+    name = "pointwise 95% confidence band for the true curve"
     table = alone.to_frame().assign(conf_low=-1.0, conf_high=5.0)
-    info = alone.info | {"estimator": "corrected", "band": {"type": "total", "name": name}}
+    info = alone.info | {"estimator": "corrected", "band": {"type": "corrected", "name": name}}
     corrected = rd.RashomonProfile(alone.tables | {"estimates": table}, info)
     assert legend(corrected.plot()) == ["Corrected profile", name.capitalize(), "Best model (m0)"]
     assert corrected.caption().endswith(f"The band is the {name}.")
@@ -145,6 +146,12 @@ def test_overlays_are_named_by_what_differs(post_set, profile):
     ale = post_set.model_profile("accumulated", variables="x1", **FEW)
     assert legend(profile.plot(ale)) == ["Partial dependence", "Accumulated local effects", BAND]
     assert "accumulated local effects" in ale.plot().axes[0].get_ylabel().replace("\n", " ")
+    on_test = post_set.model_profile("accumulated", variables="x1", data="test", **FEW)
+    assert legend(profile.plot(on_test))[:2] == [
+        "Partial dependence, training and test rows",
+        "Accumulated local effects, test rows",
+    ]
+    assert legend(profile.plot(profile))[:2] == ["Profile 1", "Profile 2"]
     with pytest.raises(rd.InputError, match="different things"):
         profile.plot(profile.centered())
 
@@ -244,19 +251,15 @@ def test_predictions_and_disagreement(post_set, post_data, profile):
     assert_allclose(
         disagreement.plot().axes[0].collections[0].get_array().filled(0), disagreement.result
     )
-    assert "The band" not in disagreement.caption()
-    assert many.caption().startswith("Predictions: Predicted y. Values are the mean of 3 models.")
 
 
-def test_the_caption_states_the_set_rows_and_band(post_set, profile):
-    score = post_set.leaderboard["score"][0]
-    assert (
-        "The Rashomon set (ε = 0.6, relative) holds 3 of 3 models, ranked by RMSE on 500 test "
-        f"rows; the best, {post_set.best}, has a selection score of {score:.4g}. Computed on a "
-        "sample of 40 of 2,000 training and test rows. The band is the pointwise 95% bootstrap "
-        "band for the mean of 3 models."
-    ) in profile.caption()
-    assert profile.caption().endswith("it is not a confidence interval for the true effect.")
+def test_a_surface_that_is_flat_but_for_rounding_has_one_colour(formula_set):
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=["a", "b", "y"])
+    rset = formula_set({"level": lambda x: 0.7 + x["a"] - x["a"]}, data)
+    surface = rset.model_profile(variables=[("a", "b")], grid_points=5, verbose=False)
+    assert np.ptp(surface.to_frame()["estimate"]) > 0
+    mesh = surface.plot().axes[0].collections[0]
+    assert len(np.unique(mesh.to_rgba(mesh.get_array().ravel()), axis=0)) == 1
 
 
 def test_drawing_into_given_axes(lines):

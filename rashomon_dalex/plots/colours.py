@@ -18,7 +18,8 @@ TALLEST_BAR = 22
 
 def norm_of(values: Array, *, from_zero: bool = False) -> Normalize:
     low, high = 0 if from_zero else np.nanmin(values), np.nanmax(values)
-    return Normalize(low, high if high > low else low + (0.1 * abs(low) or 1))
+    is_flat = high - low <= 1e-9 * abs(high)  # or rounding would take the whole scale
+    return Normalize(low, low + (0.1 * abs(low) or 1) if is_flat else high)
 
 
 def colour_bar(sheet: Sheet, ax: Axes, mappable: Any, label: str) -> Axes:

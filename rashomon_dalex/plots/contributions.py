@@ -8,7 +8,7 @@ import pandas as pd
 from rashomon_dalex.errors import InputError, check_choice
 from rashomon_dalex.plots import wording
 from rashomon_dalex.plots.marks import Panel
-from rashomon_dalex.plots.options import as_texts, chosen_variables, is_shared
+from rashomon_dalex.plots.options import chosen_variables, is_shared
 from rashomon_dalex.plots.rows import bars, close_rows, open_rows, ranges
 from rashomon_dalex.plots.sheet import Sheet
 from rashomon_dalex.plots.themes import DASHED, Pen
@@ -31,9 +31,9 @@ def draw(
     table = table[table["variable"].isin(chosen_variables(variables, table["variable"]))]
     if rows is not None:
         ids = table["row"].map(str)
-        for row in as_texts(rows) or [""]:
+        for row in wording.as_texts(rows) or [""]:
             check_choice("row", row, list(ids.unique()))
-        table = table[ids.isin(as_texts(rows))]
+        table = table[ids.isin(wording.as_texts(rows))]
     elif (n_rows := table["row"].nunique()) > MOST_PANELS:
         raise InputError(
             f"Each of the {n_rows:,} rows would get a panel. Choose some with rows=, or draw them "

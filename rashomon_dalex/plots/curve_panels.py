@@ -11,15 +11,16 @@ from matplotlib.ticker import FixedLocator
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.plots import text, ticks
 from rashomon_dalex.plots.layout import Slot
-from rashomon_dalex.plots.marks import BEST, Panel
+from rashomon_dalex.plots.marks import BEST, TOP, Panel
 from rashomon_dalex.plots.options import chosen_variables
 from rashomon_dalex.plots.sheet import SLANT_PITCH, Sheet
-from rashomon_dalex.plots.themes import Pen
+from rashomon_dalex.plots.themes import DOTTED, Pen
 
 FEW_VALUES = 12
 LONGEST_SLANTED = 11
 """In font sizes. Longer names are listed down the side."""
 MISSING = "(missing)"
+TRUTH = "True curve"
 
 
 @dataclass(frozen=True)
@@ -120,11 +121,18 @@ class Lane:
             self.panel.band(*ends, colour, label, overlaps=self.count > 1)
 
     def best(self, table: pd.DataFrame, pen: Pen, label: str) -> None:
-        if self.scale.is_pointwise:
+        if self.scale.is_pointwise or len(table) == 1:
             beside = self.places(table) + 0.3 * self.thickness * self.scale.has_levels
             self.panel.best_points(beside, table["best"], label, pen.colour)
         else:
             self.panel.line(self.places(table), table["best"], pen, label, 0.8, zorder=BEST)
+
+    def truth(self, table: pd.DataFrame) -> None:
+        ink, curve = self.panel.sheet.theme.ink, (self.places(table), table["truth"])
+        if self.scale.is_pointwise or len(table) == 1:
+            self.panel.points(*curve, Pen(ink, marker="x"), TRUTH, 4, hollow=True, zorder=TOP)
+        else:
+            self.panel.line(*curve, Pen(ink, DOTTED), TRUTH, 1.2, zorder=TOP)
 
     def thin(self, table: pd.DataFrame, key: str, pen: Pen, label: str | None) -> None:
         """A thin curve for each value of `key`."""

@@ -14,8 +14,6 @@ from rashomon_dalex.plots.themes import Pen, tint
 if TYPE_CHECKING:
     from rashomon_dalex.results import RashomonIce
 
-MOST_NAMED_ROWS = 6
-
 
 def draw(
     sheet: Sheet, ice: "RashomonIce", *, variables: Any = None, scales: str = "shared"
@@ -28,11 +26,12 @@ def draw(
         for curves in [part[part["variable"] == name]]
     ]
     n_rows, observed = table["row"].nunique(), ice.tables["observed"]
-    n_lanes = n_rows if n_rows <= MOST_NAMED_ROWS else 1
+    are_named = n_rows <= wording.MOST_NAMED_CURVES
+    n_lanes = n_rows if are_named else 1
     panels = open_panels(sheet, [(title, scale) for title, scale, *_ in cells], n_lanes)
     for panel, (_, scale, curves, keys) in zip(panels, cells, strict=True):
         own = observed[(observed[["variable", *keys]] == [scale.name, *keys.values()]).all(axis=1)]
-        if n_rows > MOST_NAMED_ROWS:
+        if not are_named:
             label = f"{n_rows:,} rows ({wording.mean_name(info, inline=True)})"
             Lane(panel, scale).thin(curves, "row", Pen(tint(sheet.theme.main.colour, 0.55)), label)
             if not scale.is_pointwise:
@@ -47,7 +46,9 @@ def draw(
             if n_rows == 1 and len(info["labels"]) > 1:
                 lane.best(curve, sheet.theme.best, wording.best_name(info))
             _observed(lane, own[own["row"] == row], 5.5)
-    response = f"Change in {info['response']}" if info["center"] else info["response"]
+    response = (
+        f"Change in {wording.inline(info['response'])}" if info["center"] else info["response"]
+    )
     close_panels(sheet, panels, sheet.options.response(response), shared=shared)
 
 

@@ -108,7 +108,7 @@ def _swarm(panel: Panel, values: pd.DataFrame, order: list[str]) -> None:
                 shap[~known], heights[~known], color=NO_VALUE, marker="x", linewidths=0.5, **style
             )
             key = Line2D([], [], color=NO_VALUE, marker="x", markersize=3, linestyle="none")
-            sheet.legend.add("Unordered or missing value", "point", key)
+            sheet.legend.add("Category or missing value", "point", key)
     panel.reference(0)
     if pairs or values["x"].notna().any():
         bar = colour_bar(

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from rashomon_dalex.errors import InputError, check_choice, check_count, check_number
 from rashomon_dalex.plots.figure import FORMATS
 from rashomon_dalex.plots.themes import THEMES, Theme
+from rashomon_dalex.plots.wording import as_texts
 
 POINTS_PER_MM = 72 / 25.4
 WIDTHS = {"single": 89, "double": 183}
@@ -93,11 +94,6 @@ def _axes(ax: Any) -> list[Axes]:
     if not axes or not all(isinstance(one, Axes) for one in axes):
         raise InputError(f"ax must be matplotlib Axes, one for each panel, not {ax!r}.")
     return axes
-
-
-def as_texts(names: Any) -> list[str]:
-    is_single = isinstance(names, str) or not isinstance(names, Iterable)
-    return [str(name) for name in ([names] if is_single else names)]
 
 
 def chosen_variables(asked: Any, available: Iterable[str]) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.errors import check_choice
-from rashomon_dalex.plots import text, ticks, wording
+from rashomon_dalex.plots import ticks, wording
 from rashomon_dalex.plots.layout import Slot
 from rashomon_dalex.plots.marks import Panel
 from rashomon_dalex.plots.sheet import Sheet
@@ -28,7 +28,7 @@ def draw(sheet: Sheet, performance: "RashomonPerformance", *, metric: str | None
     scores, sizes = sheet.open([Slot(height=height), Slot()])
     _scores(Panel(sheet, scores, is_flipped=True), models)
     rows = wording.rows_name(info["rows"][0]["source"]).lower()
-    sheet.label(scores.xaxis, sheet.options.response(f"{text.capital(titles[metric])} ({rows})"))
+    sheet.label(scores.xaxis, sheet.options.response(f"{wording.capital(titles[metric])} ({rows})"))
     _sizes(Panel(sheet, sizes), performance.tables["epsilon"], info["set"])
 
 

@@ -17,7 +17,6 @@ from rashomon_dalex.plots.themes import Pen
 if TYPE_CHECKING:
     from rashomon_dalex.results import RashomonPrediction
 
-MOST_NAMED_ROWS = 30
 AMBIGUOUS = "Predicted class depends on the model"
 
 
@@ -25,7 +24,7 @@ def draw(sheet: Sheet, prediction: "RashomonPrediction", *, scales: str = "share
     info, shared = prediction.info, is_shared(scales)
     facets = wording.facets(info, prediction.tables["estimates"], "class")
     parts = [part for *_, part in facets]
-    if len(parts[0]) <= MOST_NAMED_ROWS:
+    if len(parts[0]) <= wording.MOST_NAMED_ROWS:
         names = [wording.part_name(info, "row", row) for row in parts[0]["row"]]
         panels = open_rows(sheet, [(title, names) for title, *_ in facets])
         for panel, part in zip(panels, parts, strict=True):

@@ -10,10 +10,9 @@ import pandas as pd
 from rashomon_dalex.errors import InputError, check_choice, listing
 from rashomon_dalex.plots import wording
 from rashomon_dalex.plots.curve_panels import Lane, Scale, close_panels, in_panel_order, open_panels
-from rashomon_dalex.plots.marks import TOP, Panel
-from rashomon_dalex.plots.options import as_texts, is_shared
+from rashomon_dalex.plots.marks import Panel
+from rashomon_dalex.plots.options import is_shared
 from rashomon_dalex.plots.sheet import Sheet
-from rashomon_dalex.plots.text import capital
 from rashomon_dalex.plots.themes import DOTTED, Pen, tint
 
 if TYPE_CHECKING:
@@ -76,7 +75,9 @@ def draw(
     shown = [
         _scale(name, profiles, together) for name in in_panel_order(variables, together, facts)
     ]
-    series = _series(profiles, _names(profiles, names), truth, is_apart=bool(members))
+    series = _series(
+        profiles, wording.overlay_names(profiles, names), truth, is_apart=bool(members)
+    )
     pens = {
         name: sheet.theme.pen(i) for i, name in enumerate(dict.fromkeys(s.name for s in series))
     }
@@ -116,7 +117,7 @@ def _fill(panel: Panel, scale: Scale, series: list[Series], layers: Layers) -> N
         if layers.best and not _is_one_model(one.profile.info):
             _best(lane, one, rows, pen.colour)
         if rows["truth"].notna().any():
-            _truth(lane, rows)
+            lane.truth(rows)
         if layers.families:
             _members(lane, one, layers.families)
         if layers.ice:
@@ -129,16 +130,6 @@ def _best(lane: Lane, series: Series, rows: pd.DataFrame, colour: str) -> None:
         pen = Pen(colour, DOTTED)
         label = f"{series.name}: best model ({series.profile.info['labels'][0]})"
     lane.best(rows, pen, label)
-
-
-def _truth(lane: Lane, rows: pd.DataFrame) -> None:
-    ink, places = lane.panel.sheet.theme.ink, lane.places(rows)
-    if lane.scale.is_pointwise:
-        lane.panel.points(
-            places, rows["truth"], Pen(ink, marker="x"), "True curve", 4, hollow=True, zorder=TOP
-        )
-    else:
-        lane.panel.line(places, rows["truth"], Pen(ink, DOTTED), "True curve", 1.2, zorder=TOP)
 
 
 def _families(profiles: Sequence["RashomonProfile"]) -> list[str]:
@@ -171,9 +162,10 @@ def _response(sheet: Sheet, profiles: Sequence["RashomonProfile"]) -> str:
             f"The profiles show different things: {listing(responses)}. "
             "To draw them on one axis all the same, name it with ylabel=."
         )
-    is_one_type = len({profile.type_name for profile in profiles}) == 1
-    kind = f" ({profiles[0].type_name})" * (is_one_type and profiles[0].info["type"] != "partial")
-    return sheet.options.response(responses[0] + kind)
+    kind, *others = {profile.info["type"] for profile in profiles}
+    if not others and kind not in ("partial", None):
+        responses[0] += f" ({profiles[0].type_name})"
+    return sheet.options.response(responses[0])
 
 
 def _scale(name: str, profiles: Sequence["RashomonProfile"], table: pd.DataFrame) -> Scale:
@@ -183,27 +175,6 @@ def _scale(name: str, profiles: Sequence["RashomonProfile"], table: pd.DataFrame
             f"{name!r} is {' and '.join(sorted(kinds))}, so the profiles cannot share its axis."
         )
     return Scale.of(name, facts[0], table[table["variable"] == name])
-
-
-def _names(profiles: Sequence["RashomonProfile"], names: Any) -> list[str]:
-    """The user's names, or else the first thing that tells all the profiles apart."""
-    if names is not None:
-        names = as_texts(names)
-        if len(set(names)) != len(names) or len(names) != len(profiles):
-            raise InputError(
-                f"names must hold {len(profiles)} different names, one for each profile."
-            )
-        return names
-    if len(profiles) == 1:
-        return [""]
-    features = [
-        [p.estimator_name for p in profiles],
-        [capital(p.type_name) for p in profiles],
-        [wording.rows_name(p.info["rows"][0]["source"]) for p in profiles if p.info["rows"]],
-        [wording.tolerance(p.info["set"]) for p in profiles if p.info["set"]],
-    ]
-    numbered = [f"Profile {i + 1} ({p.type_name})" for i, p in enumerate(profiles)]
-    return next((found for found in features if len(set(found)) == len(profiles)), numbered)
 
 
 def _series(
@@ -218,7 +189,7 @@ def _series(
         columns = [key for key in ("class", "group") if key in table]
         usual = wording.mean_name(info) if _is_one_model(info) else profile.estimator_name
         if band is not None:
-            band = f"{name}: {band}" if len(set(bands)) > 1 else capital(band)
+            band = f"{name}: {band}" if len(set(bands)) > 1 else wording.capital(band)
         for keys in table[columns].drop_duplicates().to_dict("records") or [{}]:
             parts = [wording.part_name(info, key, value) for key, value in keys.items()]
             n_in_title = int("class" in keys and (len(keys) > 1 or len(profiles) > 1))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -15,6 +16,7 @@ from matplotlib.figure import Figure
 
 from rashomon_dalex.errors import InputError, RashomonWarning
 from rashomon_dalex.plots import text, ticks
+from rashomon_dalex.plots.figure import close, new_figure, write
 from rashomon_dalex.plots.layout import EDGE, Grid, Slot, margins_of
 from rashomon_dalex.plots.legend import Legend
 from rashomon_dalex.plots.options import POINTS_PER_MM, WIDTHS, Options
@@ -27,6 +29,28 @@ SLANT_PITCH = 1.55
 """The room that a label at 45° takes along its axis, in font sizes."""
 MOST_PASSES = 4
 MANY_PANELS = 24
+
+
+def compose(options: Options, fill: Callable[["Sheet"], None]) -> Figure:
+    """Let `fill` draw on a sheet, then lay it out and write any file."""
+    # Before the style context, which would undo what a notebook's backend sets as it starts.
+    figure: Any = (
+        options.axes[0].figure.figure if options.axes else new_figure(for_screen=not options.path)
+    )
+    try:
+        with matplotlib.style.context(
+            ["default", {"font.family": fonts(), "text.parse_math": False}]
+        ):
+            sheet = Sheet(figure, options)
+            fill(sheet)
+            sheet.finish()
+    except BaseException:
+        if options.axes is None:
+            close(figure)
+        raise
+    if options.path:
+        write(figure, options.path, options.dpi)
+    return figure
 
 
 class Sheet:
@@ -156,7 +180,7 @@ class Sheet:
             self.legend.inside(self.axes[0])
         if self._is_crowded:
             message = "Some names overlap, as the panel is too small for them. Enlarge the figure."
-            warnings.warn(message, RashomonWarning, stacklevel=4)
+            warnings.warn(message, RashomonWarning, stacklevel=5)
 
     def _arrange(self) -> None:
         """Labels wrap to their panels and panels make room for labels, until both are at rest."""

@@ -52,7 +52,3 @@ def lines_between(texts: list[str]) -> float:
     """How many lines apart the texts must be centred, one under another, to clear each other."""
     counts = [1, *(1 + text.count("\n") for text in texts), 1]
     return max(map(sum, pairwise(counts))) / 2
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -1,10 +1,58 @@
-"""Titles and legend entries that several figures share."""
+"""The words that figures and their captions share. It does not import matplotlib."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from rashomon_dalex.plots.text import capital
+from rashomon_dalex.errors import InputError
+
+if TYPE_CHECKING:
+    from rashomon_dalex.results import RashomonProfile
+
+MOST_NAMED_CURVES = 6
+"""More single rows are drawn as thin curves, without bands."""
+MOST_NAMED_ROWS = 30
+"""More predictions are sorted into a curve."""
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def inline(response: str) -> str:
+    """A response's name within a sentence."""
+    return "p" + response[1:] if response.startswith("Predicted ") else response
+
+
+def as_texts(names: Any) -> list[str]:
+    is_single = isinstance(names, str) or not isinstance(names, Iterable)
+    return [str(name) for name in ([names] if is_single else names)]
+
+
+def overlay_names(profiles: Sequence["RashomonProfile"], names: Any) -> list[str]:
+    """The user's names, or else all that differs, so that no gap is put down to the wrong thing."""
+    if names is not None:
+        names = as_texts(names)
+        if len(set(names)) != len(names) or len(names) != len(profiles):
+            raise InputError(
+                f"names must hold {len(profiles)} different names, one for each profile."
+            )
+        return names
+    features: list[list[str | None]] = [
+        [p.estimator_name for p in profiles],
+        [p.type_name for p in profiles],
+        [
+            rows_name(p.info["rows"][0]["source"]).lower() if p.info["rows"] else ""
+            for p in profiles
+        ],
+        [p.info["set"] and tolerance(p.info["set"]) for p in profiles],
+    ]
+    differing = [feature for feature in features if len(set(feature)) > 1]
+    found = [", ".join(filter(None, (f[i] for f in differing))) for i in range(len(profiles))]
+    if len(profiles) == 1 or (all(found) and len(set(found)) == len(found)):
+        return [name if name.startswith("ε") else capital(name) for name in found]
+    return [f"Profile {i + 1}" + f" ({name})" * bool(name) for i, name in enumerate(found)]
 
 
 def band_name(info: dict[str, Any]) -> str | None:

@@ -12,6 +12,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import check_choice
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.results import wording
+from rashomon_dalex.results.captions import caption
 from rashomon_dalex.results.table import Table
 from rashomon_dalex.storage import folder
 
@@ -72,11 +73,13 @@ class Result(ABC):
 
         return draw(self, *others, **options)
 
-    def caption(self) -> str:
-        """A figure caption that states the set, ε, the metric, the rows and the band."""
-        from rashomon_dalex.results.captions import caption
+    def caption(self, *others: "Result", **options: Any) -> str:
+        """The caption of the figure that `plot` draws from the same arguments."""
+        if others or options:
+            from rashomon_dalex.plots.dispatch import checked_options
 
-        return caption(self)
+            options = checked_options(self, others, options)[1]
+        return caption(self, *others, **options)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
         """Write a folder that `rashomon_dalex.load` opens."""

@@ -1,9 +1,13 @@
 """What results on a grid share: dalex's columns, in which `_x_` holds numbers, levels and dates."""
 
+from collections.abc import Hashable, Iterable
+from datetime import timedelta, timezone, tzinfo
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import MS_PER_DAY
 
 DALEX_NAMES = {
@@ -30,6 +34,30 @@ ORDER = [
     "_groups_",
     "_class_",
 ]
+DIGITS = 4
+ROUNDING = 1e-10
+
+
+def variable_info(
+    name: Hashable, kind: str, *, ordered: bool = False, zone: tzinfo | None = None
+) -> dict[str, Any]:
+    """A variable's entry in `info["variables"]`."""
+    return {
+        "name": int(name) if isinstance(name, int | np.integer) else str(name),
+        "kind": kind,
+        "ordered": ordered,
+        "time_zone": zone and _zone_name(zone),
+    }
+
+
+def _zone_name(zone: tzinfo) -> str:
+    """A name that pandas reads again, which `str` is not for pytz's offsets or dateutil's zones."""
+    name = getattr(zone, "_filename", str(zone)).rpartition("zoneinfo/")[2]
+    try:
+        pd.Timestamp(0, tz=name)
+    except (KeyError, ValueError):
+        return str(timezone(zone.utcoffset(None) or timedelta(0)))
+    return name
 
 
 def as_dates(days: Any, variable: dict[str, Any]) -> Any:
@@ -56,9 +84,28 @@ def in_dalex_columns(table: pd.DataFrame, variables: dict[str, Any]) -> pd.DataF
     return renamed[[name for name in ORDER if name in renamed]]
 
 
-def value_text(value: Any) -> str:
-    if isinstance(value, pd.Timestamp):
-        return value.strftime("%Y-%m-%d" if value == value.normalize() else "%Y-%m-%d %H:%M")
+def is_flat(values: Array) -> bool:
+    """But for rounding."""
+    return bool(np.ptp(values) <= ROUNDING * np.abs(values).max())
+
+
+def value_text(value: Any, digits: int = DIGITS) -> str:
+    """More than the usual digits give a time its seconds, and then its milliseconds."""
     if isinstance(value, str):
         return value
-    return f"{value:.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+    if isinstance(value, pd.Timestamp):
+        clock = value.tz_localize(None)
+        unit = {DIGITS: "minutes", DIGITS + 1: "seconds"}.get(digits, "milliseconds")
+        return str(clock.date()) if clock == clock.normalize() else clock.isoformat(" ", unit)
+    whole_digits = len(f"{abs(value):.0f}") if abs(value) < 1e12 else 0
+    return f"{value:z.{max(digits, whole_digits)}g}"
+
+
+def grid_texts(values: Iterable[Any]) -> list[str]:
+    """With digits enough to tell the values apart: four make a town's longitudes all the same."""
+    values = list(values)
+    for digits in range(DIGITS, 18):
+        texts = [value_text(value, digits) for value in values]
+        if len(set(texts)) == len(set(values)):
+            break
+    return texts

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.columns import MS_PER_DAY
 from rashomon_dalex.errors import InputError, check_choice, listing
+from rashomon_dalex.results.curves import variable_info
 
 COLUMNS = ["_vname_", "_label_", "_x_", "_yhat_"]
 SIGNIFICANT_DIGITS = 12
@@ -56,7 +58,7 @@ def aligned(profiles: Any, best: str | None) -> tuple[pd.DataFrame, Array, dict[
         "variables": variables,
         "notes": [],
         "random_state": None,
-        "type": types.pop() if types else "partial",
+        "type": types.pop() if types else None,  # a table does not say what it holds
         "span": None,
         "estimator": "rashomon",
         "groups": None,
@@ -88,14 +90,13 @@ def _keys(given: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
     for name, x in given.groupby("_vname_", sort=False)["_x_"]:
         kind, zone = "categorical", None
         if all(isinstance(value, pd.Timestamp) for value in x):
-            kind, zone = "date", x.iloc[0].tz and str(x.iloc[0].tz)
-            keys.loc[x.index, "x"] = [value.timestamp() / 86_400 for value in x]
+            kind, zone = "date", x.iloc[0].tz
+            keys.loc[x.index, "x"] = [value.timestamp() * 1000 / MS_PER_DAY for value in x]
         elif all(isinstance(value, Real) and not isinstance(value, bool) for value in x):
             kind, keys.loc[x.index, "x"] = "numeric", x.astype(float)
         else:
             keys.loc[x.index, "level"] = x.map(str)
-        name = int(name) if isinstance(name, int | np.integer) else str(name)
-        variables[str(name)] = {"name": name, "kind": kind, "ordered": False, "time_zone": zone}
+        variables[str(name)] = variable_info(name, kind, zone=zone)
     for theirs, ours in {"_groups_": "group", "_class_": "class"}.items():
         if theirs in given:
             keys[ours] = given[theirs].map(str)

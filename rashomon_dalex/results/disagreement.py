@@ -60,7 +60,7 @@ class RashomonDisagreement(Result):
             {
                 "to_best": matrix.iloc[0],
                 "to_others": matrix.sum() / (len(matrix) - 1),
-                "farthest": matrix.idxmax(),
+                "farthest": matrix.idxmax().where(matrix.max() > 0, None),
                 "picked": matrix.index.isin(self.most_different),
             }
         ).rename_axis("model")

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from rashomon_dalex.results.base import RANGE_NAMES, Result
+from rashomon_dalex.results.curves import value_text
 
 FULL_MODEL, BASELINE = "_full_model_", "_baseline_"
 
@@ -20,16 +21,9 @@ class RashomonImportance(Result):
 
     @property
     def result(self) -> pd.DataFrame:
-        names = {
-            "estimate": "dropout_loss",
-            **RANGE_NAMES,
-            "class": "_class_",
-        }
-        return (
-            self.to_frame()
-            .rename(columns=names)
-            .assign(variable=self._names(self.tables["estimates"]["variable"]))
-        )
+        table = self.tables["estimates"]
+        names = {"estimate": "dropout_loss", "class": "_class_", **RANGE_NAMES}
+        return table.assign(variable=self._names(table["variable"])).rename(columns=names)
 
     @property
     def title(self) -> str:
@@ -49,5 +43,5 @@ class RashomonImportance(Result):
         losses = table.loc[table["variable"] == FULL_MODEL, "estimate"]
         return [
             *super()._header(),
-            "Loss with nothing shuffled: " + "; ".join(f"{loss:.4g}" for loss in losses),
+            "Loss with nothing shuffled: " + "; ".join(map(value_text, losses)),
         ]

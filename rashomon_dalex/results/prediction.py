@@ -16,12 +16,7 @@ class RashomonPrediction(Result):
 
     @property
     def result(self) -> pd.DataFrame:
-        names = {
-            "row": "_ids_",
-            "class": "_class_",
-            "estimate": "prediction",
-            **RANGE_NAMES,
-        }
+        names = {"row": "_ids_", "class": "_class_", "estimate": "prediction", **RANGE_NAMES}
         return self.tables["estimates"].rename(columns=names)
 
     @property

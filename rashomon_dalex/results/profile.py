@@ -1,18 +1,26 @@
 """The Rashomon profile."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.columns import level_text
 from rashomon_dalex.errors import InputError, check_choice, check_count, not_among
 from rashomon_dalex.inference import agreement
 from rashomon_dalex.inference.bands import MEMBER_BANDS, Band, share_inside
 from rashomon_dalex.results import dalex_profiles
 from rashomon_dalex.results.base import Result, combine
-from rashomon_dalex.results.curves import grid_values, in_dalex_columns, value_text
+from rashomon_dalex.results.curves import (
+    grid_texts,
+    grid_values,
+    in_dalex_columns,
+    is_flat,
+    value_text,
+)
 from rashomon_dalex.results.disagreement import RashomonDisagreement
 from rashomon_dalex.results.table import SD_SUFFIX, Table
 
@@ -63,12 +71,14 @@ class RashomonProfile(Result):
         return "Corrected profile" if self.info["estimator"] == "corrected" else "Rashomon profile"
 
     @property
-    def type_name(self) -> str:
-        return TYPES[self.info["type"]]
+    def type_name(self) -> str | None:
+        """None for dalex's bare tables."""
+        return TYPES.get(self.info["type"])
 
     @property
     def title(self) -> str:
-        return f"{self.estimator_name} ({self.type_name}): {self.info['response']}"
+        kind = f" ({self.type_name})" if self.type_name else ""
+        return f"{self.estimator_name}{kind}: {self.info['response']}"
 
     def summary(self, style: str = "variables") -> Table:
         """A row for each curve; with `"paper"`, one row in the columns of the paper's tables."""
@@ -120,17 +130,16 @@ class RashomonProfile(Result):
         """
         table = self.tables["estimates"]
         x, values = grid_values(table, self.info["variables"]), np.full(len(table), np.nan)
-        if not isinstance(truth, Mapping):
-            raise InputError("truth must map variables to functions, or to values on their grids.")
-        known = {str(name): curve for name, curve in truth.items()}
-        if not known.keys() & self.info["variables"].keys():
-            raise not_among("variable", next(iter(known), None), list(self.info["variables"]))
+        known = self._known_curves(truth)
         for key, rows in self._curves():
-            if (curve := known.get(key["variable"])) is None:
+            curve = known.get(tuple(key.values()), known.get((key["variable"],)))
+            if curve is None:
                 continue
             grid = x.iloc[rows].infer_objects()
             if isinstance(curve, Mapping):
-                curve = grid.map(value_text).map({value_text(k): v for k, v in curve.items()})
+                has_levels = self.info["variables"][key["variable"]]["kind"] == "categorical"
+                text = level_text if has_levels else partial(value_text, digits=12)
+                curve = grid.map(text).map({text(at): value for at, value in curve.items()})
             curve = np.asarray(curve(grid.to_numpy()) if callable(curve) else curve, dtype=float)
             if curve.shape not in ((), rows.shape) or not np.isfinite(curve).all():
                 raise InputError(
@@ -144,7 +153,7 @@ class RashomonProfile(Result):
         """The mean absolute gap of the profile (`rashomon`) and of the best model to known curves.
 
         `truth` maps a variable to a function of its grid, to values on its grid, or to a dict
-        by level.
+        by level. The key `(variable, group)`, `(variable, class)` or all three names one curve.
         """
         table, true = self.tables["estimates"], self.truth_on_grid(truth)
         keys = self._parts("variable", "group", "class")
@@ -164,6 +173,27 @@ class RashomonProfile(Result):
             raise InputError("Disagreement needs two members and two grid values. Raise epsilon.")
         means = {variable: np.mean(indices, axis=0) for variable, indices in by_variable.items()}
         return RashomonDisagreement.of(means, check_count("k", k), self.info)
+
+    def _known_curves(self, truth: Any) -> dict[tuple[str, ...], Any]:
+        if not isinstance(truth, Mapping):
+            raise InputError("truth must map variables to functions, or to values on their grids.")
+        known = {
+            tuple(map(level_text, key if isinstance(key, tuple) else [key])): curve
+            for key, curve in truth.items()
+        }
+        variables, table = list(self.info["variables"]), self.tables["estimates"]
+        if not (used := [key for key in known if key[0] in variables]):
+            raise not_among("variable", next(iter(truth), None), variables)
+        curves = [tuple(key.values()) for key, _ in self._curves()]
+        for key in used:
+            if len(key) > 1:
+                check_choice("curve", key, curves)
+            elif "class" in table and table["class"].nunique() > 1:
+                raise InputError(
+                    "Each class has its own true curve. Name it in the key of truth, as in "
+                    f"{curves[0]!r}."
+                )
+        return known
 
     def _curves(self) -> Iterator[tuple[dict[str, str], Array]]:
         """Each curve's keys, and its rows in "estimates"."""
@@ -206,6 +236,8 @@ def _direction(curves: Array, positions: Array | None, x: Array) -> str | None:
     if positions is None:
         high, low = curves.mean(axis=0).argmax(), curves.mean(axis=0).argmin()
         signs = agreement.contrast_signs(curves, int(high), int(low))
+        if not signs.any() and not all(map(is_flat, curves)):
+            return None  # the members cancel out
         words = {1: f"{x[high]} > {x[low]}", 0: "flat"}
     else:
         signs, words = (
@@ -220,5 +252,6 @@ def _differ_most(curves: Array, positions: Array | None, x: Array) -> str | None
     if not spread.any():
         return None
     if positions is None:
-        return str(x[spread.argmax()])
-    return " to ".join(dict.fromkeys(value_text(x[i]) for i in agreement.widest_stretch(curves)))
+        return None if is_flat(spread) else str(x[spread.argmax()])
+    texts = grid_texts(x)
+    return " to ".join(dict.fromkeys(texts[i] for i in agreement.widest_stretch(curves)))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from rashomon_dalex.inference.bands import share_inside
 from rashomon_dalex.results.base import Result
-from rashomon_dalex.results.curves import in_dalex_columns, value_text
+from rashomon_dalex.results.curves import grid_texts, in_dalex_columns, is_flat
 
 
 class RashomonSurface(Result):
@@ -34,7 +34,8 @@ class RashomonSurface(Result):
         keys, result = self._parts("variable", "variable2", "group", "class"), self.result
         lines = []
         for key, cells in self.tables["estimates"].groupby(keys, sort=False):
-            widest = result.loc[cells["spread"].idxmax(), ["_x_", "_x2_"]]
+            at = cells["spread"].argmax()
+            widest = ", ".join(grid_texts(result[x][cells.index])[at] for x in ("_x_", "_x2_"))
             lines.append(
                 {
                     **dict(zip(keys, key, strict=True)),
@@ -44,9 +45,7 @@ class RashomonSurface(Result):
                     ),
                     "range": np.ptp(cells["estimate"]),
                     "max_spread": cells["spread"].max(),
-                    "differ_most": ", ".join(map(value_text, widest))
-                    if cells["spread"].any()
-                    else None,
+                    "differ_most": None if is_flat(cells["spread"].to_numpy()) else widest,
                 }
             )
         return self._indexed(pd.DataFrame(lines), keys)
