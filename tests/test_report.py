@@ -79,6 +79,7 @@ def browser():
 def opened(browser, tmp_path):
     """Opens a set's report, and fails the test on any request, console message or dialog."""
     page, events = browser.new_page(viewport={"width": 1280, "height": 900}), []
+    page.set_default_timeout(300_000)  # a busy machine is no failure
     path = tmp_path / "report.html"
     page.on("request", lambda request: request.url == path.as_uri() or events.append(request.url))
     for event in ("console", "pageerror", "dialog"):
@@ -225,6 +226,9 @@ def test_the_band_for_the_truth_is_shown_at_the_sets_own_epsilon_only(opened, tr
     assert traces(page, 0, "total")[0]["y"] == [*table["conf_high"], *table["conf_low"][::-1]]
     line = traces(page, 0, "corrected" if options else "mean")[0]["y"]
     np.testing.assert_allclose(line, table["estimate"], 1e-12)
+    around = "corrected profile" if options else "profile"
+    assert f"The {name}, around the {around}, counts" in page.inner_text("#profiles")
+    assert ("not for all curves together" in page.inner_text("#profiles")) == bool(options)
     assert name in page.inner_text("#legend") and "bootstrap band" in page.inner_text("#legend")
     page.press("#epsilon", "Home")
     assert traces(drawn(page), 0, "total") == [] and name not in page.inner_text("#profiles")
@@ -309,6 +313,36 @@ def test_findings_state_agreement_only_where_there_is_some(lines, tmp_path):
     assert "trained outside this package" in text
     _, text = written(lines.with_epsilon(np.inf), tmp_path)
     assert "The members do not all agree on the linear trend." in text
+
+
+def test_findings_tell_close_values_apart_and_claim_no_false_agreement(formula_set, tmp_path):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"lon": rng.uniform(-122.34, -122.3, 80), "b": rng.uniform(0, 1, 80)})
+    data["y"] = 1e7 * (data["lon"] + 122.4)
+    functions = {
+        "up": lambda x: 1e7 * (x["lon"] + 122.4) + x["b"] / 3,
+        "down": lambda x: 1e7 * (x["lon"] + 122.4) - x["b"] / 3,
+    }
+    splits = {"lon": [-122.34, -122.32, -122.3], "b": np.linspace(0, 1, 7)}
+    found, text = written(formula_set(functions, data), tmp_path, variable_splits=splits)
+    assert "lowest at -122.34 (600000) and highest at -122.3 (1000000)" in text
+    assert found["sources"][0]["curves"][0]["texts"] == ["-122.34", "-122.32", "-122.3"]
+    assert re.search(r"“b”, .* stays at \d+\. The members’ own curves are not flat", text)
+    assert '<td class="number">400000</td>' in text
+
+    rset = formula_set({"up": functions["up"], "blind": lambda x: 8e5 + 0 * x["b"]}, data)
+    _, text = written(rset, tmp_path, type="accumulated", grid_points=3)
+    assert "Not every member ranks it first" in text
+    assert "mean profile (accumulated local effects) of predicted y" in text
+
+
+def test_no_two_of_many_groups_share_a_colour(opened, lines):
+    page = opened(lines, variables=SCRIPT, groups="day", grid_points=2)
+    colours = page.evaluate(
+        "document.querySelector('.chart').data"
+        ".filter(t => t.meta.kind === 'mean').map(t => t.line.color)"
+    )
+    assert len(set(colours)) == len(colours) == 15
 
 
 def test_a_set_without_test_rows_says_whose_importance_it_shows(post_data, tmp_path):

@@ -8,7 +8,7 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.report.steps import Step
 from rashomon_dalex.results import RashomonProfile
-from rashomon_dalex.results.curves import grid_values, value_text
+from rashomon_dalex.results.curves import grid_texts, grid_values
 
 DIGITS_OF_RANGE = 6
 
@@ -71,7 +71,7 @@ def _curves(profile: RashomonProfile, panels: list[Any], series: list[str]) -> l
             "series": series.index(_series(key)),
             "rows": rows.tolist(),
             "x": _positions(x.iloc[rows]),
-            "texts": [value_text(value) for value in x.iloc[rows]],
+            "texts": grid_texts(x.iloc[rows]),
         }
         for key, rows in profile._curves()
     ]

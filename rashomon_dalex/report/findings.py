@@ -4,8 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from rashomon_dalex.plots.wording import inline
 from rashomon_dalex.results import RashomonImportance, RashomonProfile, wording
-from rashomon_dalex.results.curves import grid_values, value_text
+from rashomon_dalex.results.curves import grid_texts, grid_values, is_flat, value_text
+from rashomon_dalex.results.profile import TYPES
 
 MOST_CURVES = 5
 MOST_IMPORTANT = 3
@@ -25,8 +27,9 @@ def about_set(facts: dict[str, Any], best: str) -> list[str]:
                 f"Of {count} models, only the best is within {gap} of the best {facts['metric']}."
             )
     return [
-        f"{members} The best, {best}, has the selection score {facts['best_score']:.4g} "
-        f"{wording.ranking_rows(facts)}; a model with no predictors has {facts['null_score']:.4g}."
+        f"{members} The best, {best}, has the selection score {value_text(facts['best_score'])} "
+        f"{wording.ranking_rows(facts)}; a model with no predictors has "
+        f"{value_text(facts['null_score'])}."
     ]
 
 
@@ -42,12 +45,18 @@ def about_importance(importance: RashomonImportance) -> list[str]:
     subject = "the models rely" if size > 1 else "the model relies"
     text = (
         f"Of the {len(table)} variables shown, {subject} most on {quoted(name)}: shuffling it in "
-        f"{rows} raises {loss} by {top['importance']:.3g}"
+        f"{rows} raises {loss} by {_number(top['importance'])}"
     )
     if size > 1:
-        verdict = "Every member ranks" if top["rank_high"] == 1 else "Not every member ranks"
-        text += f" on average ({top['lower']:.3g} to {top['upper']:.3g}). {verdict} it first"
-    rest = " and ".join(f"{quoted(other)} ({row['importance']:.3g})" for other, row in others)
+        # A member that no shuffle harms ties its variables for the first rank.
+        verdict = (
+            "Every member ranks"
+            if top["rank_high"] == 1 and top["lower"] > 0
+            else "Not every member ranks"
+        )
+        ends = " to ".join(map(_number, top[["lower", "upper"]]))
+        text += f" on average ({ends}). {verdict} it first"
+    rest = " and ".join(f"{quoted(name)} ({_number(row['importance'])})" for name, row in others)
     return [f"{text}. Next: {rest}." if rest else f"{text}."]
 
 
@@ -61,7 +70,7 @@ def about_curves(profile: RashomonProfile) -> list[str]:
     sentences = []
     for i in list(widest.values())[:MOST_CURVES]:
         key, rows = curves[i]
-        curve = pd.Series(table["estimate"].to_numpy()[rows], x.iloc[rows].map(value_text))
+        curve = pd.Series(table["estimate"].to_numpy()[rows], grid_texts(x.iloc[rows]))
         sentences.append(_about_curve(profile.info, key, curve, summary.iloc[i]))
     return sentences
 
@@ -73,9 +82,14 @@ def about_bands(profile: RashomonProfile, total: RashomonProfile | None) -> list
             f"The {name} reflects only how the members differ. They learnt from the same rows, "
             "so it is no confidence interval for the true curve."
         )
-    if total is not None and total.info["band"]["name"]:
+    if total is not None:
+        around = (
+            "the corrected profile" if total.info["estimator"] == "corrected" else "the profile"
+        )
+        reach = " It holds for each curve as a whole, not for all curves together."
         sentences.append(
-            f"The {total.info['band']['name']} also counts the chance in the sample of rows."
+            f"The {total.info['band']['name']}, around {around}, counts the chance in the sample "
+            f"of rows.{reach * total.info['band']['simultaneous']}"
         )
     return sentences
 
@@ -84,16 +98,22 @@ def quoted(name: Any) -> str:
     return f"“{name}”"
 
 
+def _number(value: float) -> str:
+    return value_text(value, 3)
+
+
 def _about_curve(info: dict[str, Any], key: dict[str, str], curve: pd.Series, line: Any) -> str:
     size, where = len(info["labels"]), f"Over {quoted(key['variable'])}"
     if "group" in key:
         where += f", in the group {quoted(key['group'])} of {', '.join(info['groups'])}"
     response = f"P({info['set']['target']} = {key['class']})" if "class" in key else None
-    response = response or info["response"].replace("Predicted", "predicted", 1)
-    subject = f"{'the models’ mean' if size > 1 else 'the model’s'} profile of {response}"
+    response = response or inline(info["response"])
+    kind = f" ({TYPES[info['type']]})" * (info["type"] != "partial")
+    subject = f"{'the models’ mean' if size > 1 else 'the model’s'} profile{kind} of {response}"
+    if is_flat(curve.to_numpy()):
+        own = " The members’ own curves are not flat." * (line["direction"] != "flat")
+        return f"{where}, {subject} stays at {_number(curve.iloc[0])}.{own}"
     low, high = _told_apart(curve.min(), curve.max())
-    if line["range"] == 0:
-        return f"{where}, {subject} stays at {low}."
     variable = info["variables"][key["variable"]]
     at = quoted if variable["kind"] == "categorical" else str
     text = (
@@ -106,7 +126,7 @@ def _about_curve(info: dict[str, Any], key: dict[str, str], curve: pd.Series, li
     if not line["same_direction"]:
         disputed = "the linear trend" if has_trend else "that order"
         return f"{text} The members do not all agree on {disputed}."
-    if has_trend or line["direction"] == "flat":
+    if has_trend:
         return f"{text} The linear trend is {line['direction']} in all {size} members."
     return f"{text} All {size} members put these two in that order."
 

@@ -15,6 +15,7 @@ from rashomon_dalex.report import findings, provenance
 from rashomon_dalex.report.charts import chart_data
 from rashomon_dalex.report.steps import ladder, needed_epsilons
 from rashomon_dalex.results import RashomonImportance, RashomonProfile, wording
+from rashomon_dalex.results.curves import value_text
 from rashomon_dalex.storage.folder import new_file
 
 BAND_OPTIONS = ("band", "estimator", "simultaneous")
@@ -117,4 +118,4 @@ def _asset(name: str) -> str:
 def _cell(value: Any) -> str:
     if pd.isna(value):
         return "–"
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    return value_text(value) if isinstance(value, float) else str(value)

@@ -11,8 +11,11 @@ const LONGEST_TICK = 22;
 const BAND_OPACITY = { band: 0.32, total: 0.13 };
 
 const hasSeries = data.series.length > 1;
-const colourOf = (series) => PALETTE[series % PALETTE.length];
-const faded = (colour, opacity) => colour + Math.round(255 * opacity).toString(16).padStart(2, "0");
+const hex = (share) => Math.round(255 * share).toString(16).padStart(2, "0");
+const faded = (colour, opacity) => colour + hex(opacity);
+// More series than the palette holds go round the colour wheel, so that no two share a colour.
+const onWheel = (turn) => `#${[0, 1, 2].map((i) => hex(0.45 + 0.4 * Math.cos(2 * Math.PI * (turn - i / 3)))).join("")}`;
+const colourOf = (series) => data.series.length > PALETTE.length ? onWheel(series / data.series.length) : PALETTE[series];
 const pick = (values, curve) => curve.rows.map((row) => values[row]);
 
 function element(tag, parent, text = "") {
