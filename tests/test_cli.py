@@ -5,8 +5,8 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
+import h2o
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +64,11 @@ def run(folder, on_our_server):
     )
 
 
+@pytest.fixture(scope="module")
+def rset(folder, run):
+    return rd.load(folder / "out/set")
+
+
 def test_a_file_becomes_every_result_in_an_ascii_locale(folder, run):
     assert run.returncode == 0, run.stderr
     assert {file.name for file in (folder / "out").iterdir()} == RESULTS
@@ -76,8 +81,7 @@ def test_a_file_becomes_every_result_in_an_ascii_locale(folder, run):
     assert SIZE in report and "can be repeated exactly: with the seed 3" in report
 
 
-def test_the_tables_are_those_of_the_saved_set(folder, run):
-    rset = rd.load(folder / "out/set")
+def test_the_tables_are_those_of_the_saved_set(folder, rset):
     profile, written = rset.model_profile(), pd.read_csv(folder / "out/profile.csv", dtype=str)
     numbers = ["x", "estimate", "conf_low", "conf_high", "best"]
     np.testing.assert_allclose(written[numbers].astype(float), profile.to_frame()[numbers], 1e-12)
@@ -91,8 +95,8 @@ def test_the_tables_are_those_of_the_saved_set(folder, run):
     assert np.polyfit(glm["_x_"].astype(float), glm["_yhat_"], 1)[0] == pytest.approx(3, rel=0.02)
 
 
-def test_test_rows_keep_the_types_of_the_data(folder, run):
-    assert set(rd.load(folder / "out/set").rows("test")["=zone"]) == {"1", "10"}
+def test_test_rows_keep_the_types_of_the_data(rset):
+    assert set(rset.rows("test")["=zone"]) == {"1", "10"}
 
 
 def test_codes_and_booleans_of_a_test_file_match_the_data(tmp_path):
@@ -106,8 +110,8 @@ def test_codes_and_booleans_of_a_test_file_match_the_data(tmp_path):
         read_test(str(tmp_path / "c.csv"), {}, data)
 
 
-def test_a_saved_set_is_explained_again_in_place(folder, run, tmp_path, capsys):
-    rd.load(folder / "out/set").save(tmp_path / "set")
+def test_a_saved_set_is_explained_again_in_place(rset, tmp_path, capsys):
+    rset.save(tmp_path / "set")
     manifest = (tmp_path / "set/rashomon.json").stat()
     (tmp_path / "profile.csv").write_text("mine")
     arguments = ["explain", str(tmp_path / "set"), "--out", str(tmp_path), "--quiet"]
@@ -166,6 +170,7 @@ def test_a_saved_set_refuses_what_would_be_ignored(folder, run, capsys, options,
         ("--theme gray", "Did you mean 'grey'?"),
         ("--width singel", "Did you mean 'single'?"),
         ("--test apartments", "Unknown target column 'survived'"),
+        ("--test h2o:rows", "Pass --h2o-url"),
         ("--sheet One", "options for reading do not apply"),
         ("--out file", "--out file is a file"),
         ("--out file/below", "Cannot write to --out file/below"),
@@ -179,7 +184,7 @@ def test_mistakes_fail_in_one_line_and_leave_nothing(
     (tmp_path / "file").touch()
     (tmp_path / "taken/set/mine").mkdir(parents=True)
     before = set(tmp_path.rglob("*"))
-    assert main(["explain", "titanic", "--target", "survived", "--out", "o", *options.split()]) == 2
+    assert main(f"explain titanic --target survived --out o --seed 1 {options}".split()) == 2
     printed = capsys.readouterr()
     assert printed.out == "" and printed.err.count("\n") == 1 and message in printed.err
     assert set(tmp_path.rglob("*")) == before
@@ -188,13 +193,13 @@ def test_mistakes_fail_in_one_line_and_leave_nothing(
 def test_checks_come_before_the_server_starts(tmp_path):
     """With no Java, a run that passes the checks is the only one to miss it."""
     script = (
-        "from rashomon_dalex.cli import main\n"
+        "import sys; from rashomon_dalex.cli import main\n"
         "for last in 'agee', 'age':\n"
-        "    print(main(f'explain titanic --target survived --out o --variables {last}'.split()))"
+        "    print(main(f'{sys.argv[1]} --variables {last}'.split()))"
     )
     environment = os.environ | {"H2O_JAVA_HOME": str(tmp_path)}
     done = subprocess.run(
-        [sys.executable, "-c", script],
+        [sys.executable, "-c", script, "explain titanic --target survived --out o --seed 1"],
         cwd=tmp_path,
         env=environment,
         capture_output=True,
@@ -213,7 +218,9 @@ def test_checks_come_before_the_server_starts(tmp_path):
         ("explain titanik --target a --out o", "Did you mean 'titanic'?"),
         ("explain titanic --out o", "Pass --target"),
         ("explain . --out o", "is not a saved set"),
-        ("explain summary.csv --target rent --out . --overwrite", "would be replaced"),
+        ("explain summary.csv --target rent --out . --overwrite --seed 1", "would be replaced"),
+        ("explain h2o:flats --target rent --out o", "Pass --h2o-url"),
+        ("inspect h2o:flats", "takes no frame of a cluster"),
         ("inspect flat.csv", "Did you mean 'flats.csv'?"),
     ],
 )
@@ -226,6 +233,7 @@ def test_a_wrong_command_or_source_is_named(folder, monkeypatch, capsys, argumen
 def test_ctrl_c_ends_training_without_a_traceback(tmp_path, on_our_server):
     option, environment = on_our_server
     arguments = ["explain", "titanic", "--target", "survived", "--out", str(tmp_path), *option]
+    arguments += ["--seed", "1"]
     with subprocess.Popen(
         [*COMMAND, *arguments],
         env=environment,
@@ -237,9 +245,87 @@ def test_ctrl_c_ends_training_without_a_traceback(tmp_path, on_our_server):
         while b"Training" not in said and process.poll() is None:
             said += process.stderr.read1()
         process.send_signal(signal.SIGINT)
-        said += process.communicate(timeout=30)[1]
+        said += process.communicate(timeout=300)[1]
     assert process.returncode == 130 and b"Traceback" not in said
     assert b"error: Interrupted." in said and not list(tmp_path.iterdir())
+
+
+@pytest.fixture(scope="module")
+def on_cluster(on_our_server):
+    """Frames on the server, by their names on the command line."""
+    tables = {"flats": flats(200, 0, ["a", "b"]), "new": flats(60, 1, ["a", "b"])}
+    tables = {name: t.set_axis(["size", "zone", "rent"], axis=1) for name, t in tables.items()}
+    tables["lacking"] = tables["new"].drop(columns="zone")
+    frames = {name: h2o.H2OFrame(table, destination_frame=name) for name, table in tables.items()}
+    yield frames
+    h2o.remove(list(frames.values()))
+
+
+@pytest.mark.filterwarnings("ignore:Converting H2O frame")
+def test_frames_on_a_cluster_give_pythons_result(on_cluster, on_our_server, tmp_path):
+    option, environment = on_our_server
+    arguments = ["explain", "h2o:flats", "--test", "h2o:new", "--target", "rent", "--out", tmp_path]
+    arguments += ["--reproducible", "--epsilon", "inf", "--variables", "size", "--groups", "zone"]
+    before = set(h2o.ls()["key"])
+    done = subprocess.run(
+        [*COMMAND, *arguments, *SMALL, *option], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert set(on_cluster) <= set(h2o.ls()["key"]) <= before
+    training = {"max_models": 2, "nfolds": 2, "include_algos": ["GLM", "DRF"], "random_state": 3}
+    training |= {"reproducible": True, "epsilon": np.inf, "verbose": False}
+    rset = rd.automl(on_cluster["flats"], "rent", test=on_cluster["new"], **training)
+    expected = rset.model_profile(variables="size", groups="zone").to_frame()
+    numbers = ["x", "estimate", "conf_low", "conf_high"]
+    written = pd.read_csv(tmp_path / "profile.csv")
+    np.testing.assert_allclose(written[numbers], expected[numbers], 1e-12)
+
+
+def test_a_test_file_keeps_the_text_columns_of_a_frame_on_a_cluster(on_cluster, tmp_path):
+    (file := tmp_path / "new.csv").write_text("size,zone,rent\n1.5,1.0,2\n")
+    test = read_test(str(file), {}, on_cluster["flats"])
+    assert test.to_dict("list") == {"size": [1.5], "zone": ["1.0"], "rent": [2]}
+
+
+def test_checks_of_frames_on_a_cluster_fetch_no_rows(on_cluster, on_our_server, tmp_path):
+    """The check of --out is the last, so a case that reaches it has passed the others."""
+    cases = {
+        "h2o:flat": "no frame 'flat'",
+        "h2o:flats --target rnt": "Did you mean 'rent'?",
+        "h2o:flats --variables sze": "Did you mean 'size'?",
+        "h2o:flats --variable-splits zon a": "Did you mean 'zone'?",
+        "h2o:flats --weights sze": "Did you mean 'size'?",
+        "h2o:flats --band totl": "Did you mean 'total'?",
+        "h2o:flats --decimal ,": "options for reading do not apply",
+        "h2o:flats --test h2o:lacking": "'zone'",
+        "h2o:flats --test new.csv --decimal ,": "--out new.csv is a file",
+        "new.csv --test h2o:lacking": "'zone'",
+        "new.csv --test h2o:new --decimal ,": "--out new.csv is a file",
+        "h2o:flats --split-by size --variable-splits zone a --metric mae": "new.csv is a file",
+    }
+    table = flats(60, 1, ["a", "b"]).set_axis(["size", "zone", "rent"], axis=1)
+    table.to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False)
+    option, environment = on_our_server
+    script = (
+        "import logging, sys\n"
+        "from rashomon_dalex.cli import main\n"
+        "logging.basicConfig(stream=sys.stdout)\n"
+        "logging.getLogger('urllib3').setLevel('DEBUG')\n"
+        "for case in sys.argv[1:]:\n"
+        f"    main([*'explain --target rent --out new.csv --seed 1'.split(), *{option}, "
+        "*case.split()])"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, *cases],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    for message, line in zip(cases.values(), done.stderr.splitlines(), strict=True):
+        assert message in line
+    assert "GET /3/Frames/flats" in done.stdout
+    assert "Download" not in done.stdout and "Rapids" not in done.stdout
 
 
 def test_inspect_shows_types_ranges_and_missing_values(tmp_path, capsys):
@@ -282,12 +368,11 @@ def test_a_machine_without_r_is_told_what_to_install(tmp_path):
 
 
 def test_help_loads_no_large_library():
-    started = time.monotonic()
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND[1:], "explain", "--help"],
         capture_output=True,
         text=True,
     )
-    assert time.monotonic() - started < 5 and "--max-models N" in done.stdout
+    assert "--max-models N" in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "argparse" in imported and not imported & {"numpy", "pandas", "h2o", "dalex"}

@@ -6,10 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rashomon_dalex.cli.parser import Flags, number_or_word
+from rashomon_dalex.cli.parser import SEVERAL, Flags, number_or_word
 from rashomon_dalex.cli.reading import add_reading_flags
-
-SEVERAL = {"nargs": "+", "action": "extend"}
 
 
 class ExplainFlags(NamedTuple):
@@ -30,7 +28,7 @@ def add_parser(subparsers: Any) -> None:
         epilog="example: rashomon-dalex explain titanic --target survived --out results --seed 1",
     )
     add = parser.add_argument
-    add("source", metavar="DATA", help="a data file, a saved set, or titanic or apartments")
+    add("source", metavar="DATA", help="a data file, a saved set, h2o:FRAME_ID, or titanic")
     add("--target", metavar="COLUMN", help="the column to predict; a saved set knows its own")
     add("--out", metavar="DIR", type=Path, required=True, help="the folder for the results")
     add("--overwrite", action="store_true", help="replace results that are in DIR")
@@ -56,7 +54,7 @@ def run(flags: ExplainFlags, options: argparse.Namespace) -> int:
 def _training(parser: argparse.ArgumentParser) -> Flags:
     flags = Flags(parser, "training")
     add = flags.add
-    add("--test", "FILE", "the rows that rank the models (default: split off DATA)")
+    add("--test", "FILE", "or h2o:FRAME_ID, which ranks the models (default: split off DATA)")
     add("--test-sheet", "NAME", "the sheet of a --test workbook (default: as --sheet)")
     add("--test-size", "SHARE", "of the rows to split off (default: 0.2)", type=float)
     add("--split-by", "COLUMN", "rows that share its value stay together in splits")

@@ -6,6 +6,7 @@ from typing import Any
 
 from rashomon_dalex.cli.parser import Flags
 from rashomon_dalex.cli.reading import add_reading_flags
+from rashomon_dalex.errors import InputError, listing
 
 SHOWN_LEVELS = 5
 SHOWN_ROWS = 5
@@ -21,9 +22,12 @@ def add_parser(subparsers: Any) -> None:
 def run(reading: Flags, options: argparse.Namespace) -> int:
     from tabulate import tabulate
 
-    from rashomon_dalex.cli.sources import read_source
+    from rashomon_dalex.cli.sources import ON_CLUSTER, check_reading_applies, read_source
 
-    frame = read_source(options.file, reading.given(options))
+    if options.file.startswith(ON_CLUSTER):
+        raise InputError("inspect shows how a file is read, and takes no frame of a cluster.")
+    frame = read_source(options.file, given := reading.given(options))
+    check_reading_applies(given, options.file)
     columns = [_describe(frame[name]) for name in frame.columns]
     print(f"{options.file}: {len(frame):,} rows, {frame.shape[1]:,} columns\n")
     print(tabulate(columns, headers="keys", disable_numparse=True), end="\n\n")
@@ -33,7 +37,6 @@ def run(reading: Flags, options: argparse.Namespace) -> int:
 
 def _describe(values: Any) -> dict[str, Any]:
     from rashomon_dalex.data.columns import Column, level_text
-    from rashomon_dalex.errors import listing
 
     column, present = Column.describe(values), values.dropna()
     if present.empty:

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from rashomon_dalex.api import automl, load
-from rashomon_dalex.cli import outputs, rehearsal
+from rashomon_dalex.cli import outputs, rehearsal, sources
 from rashomon_dalex.cli.explain import ExplainFlags
-from rashomon_dalex.cli.sources import DALEX_DATA, read_source, read_test
 from rashomon_dalex.errors import InputError, check_choice, check_count
 from rashomon_dalex.h2o_backend import cluster
 from rashomon_dalex.plots.options import Options as FigureOptions
@@ -19,24 +18,22 @@ from rashomon_dalex.rashomon_set import RashomonSet
 from rashomon_dalex.selection.training import MAX_SEED
 from rashomon_dalex.storage.folder import MANIFEST
 
-Plan = tuple[RashomonSet, Callable[[], RashomonSet]]
-"""A set to check the options on, and the function that gives the real one."""
+Plan = Callable[[], RashomonSet]
+"""Gives the set, once the options have passed their checks."""
 
 
 def explain(flags: ExplainFlags, options: Namespace) -> None:
     source, out = Path(options.source).expanduser(), options.out.expanduser()
-    is_saved = (source / MANIFEST).is_file() or (source.is_dir() and str(source) not in DALEX_DATA)
+    is_saved = (source / MANIFEST).is_file() or (source.is_dir() and sources.is_file(str(source)))
     profiling, figure = _profile_options(flags, options), flags.figure.given(options)
     FigureOptions.checked(**figure)
-    stand_in, obtain = (_from_saved_set if is_saved else _from_table)(flags, options)
-    rehearsal.check_profile(stand_in, profiling)
+    _connect(options)
+    obtain = (_from_saved_set if is_saved else _from_table)(flags, options, profiling)
     set_folder = out / outputs.SET
     is_in_place = is_saved and set_folder.exists() and set_folder.samefile(source)
     _check_inputs_survive(out, [source, Path(getattr(options, "test", source)).expanduser()])
     _check_out(out, None if is_in_place else set_folder, overwrite=options.overwrite)
 
-    if options.h2o_url:
-        cluster.connect(options.h2o_url)
     rset = obtain()
     if not is_in_place:
         rset.save(set_folder, overwrite=options.overwrite)
@@ -48,18 +45,27 @@ def explain(flags: ExplainFlags, options: Namespace) -> None:
         print(f"{profile.summary()!r}\n\nResults are in {out}. Open {out / outputs.REPORT} first.")
 
 
-def _from_table(flags: ExplainFlags, options: Namespace) -> Plan:
+def _connect(options: Namespace) -> None:
+    if options.h2o_url:
+        cluster.connect(options.h2o_url)
+        return
+    for name in (options.source, getattr(options, "test", "")):
+        if name.startswith(sources.ON_CLUSTER):
+            raise InputError(f"{name} names a frame on a cluster. Pass --h2o-url with its address.")
+
+
+def _from_table(flags: ExplainFlags, options: Namespace, profiling: dict[str, Any]) -> Plan:
     reading, training = flags.reading.given(options), flags.training.given(options)
-    data = read_source(options.source, reading)
+    data, test = sources.read_source(options.source, reading), training.get("test")
+    sources.check_reading_applies(reading, options.source, test)
     if options.target is None:
         raise InputError("Pass --target with the column to predict.")
     sheet = {"sheet": training.pop("test_sheet")} if "test_sheet" in training else {}
-    if "test" in training:
+    if test is not None:
         if "test_size" in training:
             raise InputError("--test-size does not apply with --test. Pass one of the two.")
-        like = data.drop(columns=training.get("split_by", []), errors="ignore")
-        training["test"] = read_test(training["test"], reading | sheet, like)
-    elif sheet:
+        training["test"] = sources.read_test(test, reading | sheet, data, training.get("split_by"))
+    if sheet and not (test and sources.is_file(test)):
         raise InputError("--test-sheet needs --test with the workbook.")
     # Drawn here, so that the checks see the split that the training will use.
     seed = check_count("--seed", training.pop("seed", secrets.randbelow(MAX_SEED)), 0, MAX_SEED)
@@ -69,11 +75,11 @@ def _from_table(flags: ExplainFlags, options: Namespace) -> Plan:
         training[name] = value
     training |= flags.selection.given(options)
     training |= {"random_state": seed, "verbose": not options.quiet}
-    stand_in = rehearsal.untrained_set(data, options.target, training)
-    return stand_in, partial(automl, data, options.target, **training)
+    rehearsal.check_run(data, options.target, training, profiling)
+    return partial(automl, data, options.target, **training)
 
 
-def _from_saved_set(flags: ExplainFlags, options: Namespace) -> Plan:
+def _from_saved_set(flags: ExplainFlags, options: Namespace, profiling: dict[str, Any]) -> Plan:
     saved = load(options.source)
     if not isinstance(saved, RashomonSet):
         raise InputError(f"{options.source} is a saved {saved.kind}, not a saved set.")
@@ -84,7 +90,8 @@ def _from_saved_set(flags: ExplainFlags, options: Namespace) -> Plan:
         check_choice("target of this set", options.target, [saved.info["target"]])
     tolerance = flags.selection.given(options)
     rset = saved.with_epsilon(tolerance.pop("epsilon", saved.epsilon), **tolerance)
-    return rset, lambda: rset
+    rehearsal.check_profile(rset, profiling)
+    return lambda: rset
 
 
 def _profile_options(flags: ExplainFlags, options: Namespace) -> dict[str, Any]:

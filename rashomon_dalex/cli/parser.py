@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from rashomon_dalex.errors import InputError, check_choice, not_among
 
 PROGRAM = "rashomon-dalex"
+SEVERAL = {"nargs": "+", "action": "extend"}
 
 
 class Parser(argparse.ArgumentParser):

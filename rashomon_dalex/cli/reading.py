@@ -2,20 +2,19 @@
 
 import argparse
 
-from rashomon_dalex.cli.parser import Flags
+from rashomon_dalex.cli.parser import SEVERAL, Flags
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> Flags:
     """One flag for each field of `ReadOptions`."""
     flags = Flags(parser, "reading a file")
-    several = {"nargs": "+", "action": "extend"}
     flags.add("--delimiter", "CHAR", r"between cells, \t for a tab (default: detected)")
     flags.add("--decimal", "MARK", ". or , (default: from the file's numbers)")
     flags.add("--date-format", "FORMAT", "such as %%d/%%m/%%Y (default: from the dates)")
     flags.add("--sheet", "NAME", "of a workbook (default: the only one with content)")
     flags.add("--skip-rows", "N", "lines above the header (default: detected)", type=int)
     flags.add("--encoding", "NAME", "such as cp1252 or utf-16 (default: utf-8)")
-    flags.add("--categorical", "COLUMN", "columns to read as categories", **several)
-    flags.add("--missing", "VALUE", "more values that mean missing", **several)
-    flags.add("--not-missing", "VALUE", "missing markers to keep as text, such as NA", **several)
+    flags.add("--categorical", "COLUMN", "columns to read as categories", **SEVERAL)
+    flags.add("--missing", "VALUE", "more values that mean missing", **SEVERAL)
+    flags.add("--not-missing", "VALUE", "missing markers to keep as text, such as NA", **SEVERAL)
     return flags

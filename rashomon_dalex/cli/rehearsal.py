@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
+import pandas as pd
 
 from rashomon_dalex.api import automl
 from rashomon_dalex.data.training import prepare
@@ -19,12 +20,35 @@ from rashomon_dalex.selection.pool import Entry, Pool, Selection
 from rashomon_dalex.selection.ranking import null_score
 from rashomon_dalex.storage.folder import new_file, new_folder
 
+MADE_UP_ROWS = 100
+FREE_OF_VALUES = ("random_state", "split_by", "weights", "test", "epsilon", "epsilon_type")
+"""The options of `automl` that a made-up table can check."""
+
 
 class _Passed(Exception):
     """The checks are over: the next step would need a model, or leave a file."""
 
 
-def untrained_set(data: Any, target: str, training: dict[str, Any]) -> RashomonSet:
+def check_run(data: Any, target: str, training: dict[str, Any], profiling: dict[str, Any]) -> None:
+    """Of a frame on a cluster only the names are used, so that none of its rows is fetched."""
+    test = training.get("test")
+    is_local = all(isinstance(frame, pd.DataFrame | None) for frame in (data, test))
+    if not isinstance(data, pd.DataFrame):
+        data = _made_up_table(data.columns, training.get("split_by"))
+        training = {name: training[name] for name in FREE_OF_VALUES if name in training}
+        splits = profiling.get("variable_splits", ())
+        profiling = profiling | {"variable_splits": dict.fromkeys(splits, 1)}
+    if test is not None and not is_local:
+        training = training | {"test": data[data.columns.intersection(test.columns)]}
+    check_profile(_untrained_set(data, target, training), profiling)
+
+
+def _made_up_table(names: list[str], split_by: str | None) -> pd.DataFrame:
+    rows = np.arange(MADE_UP_ROWS)
+    return pd.DataFrame({name: rows if name == split_by else rows % 3 for name in names})
+
+
+def _untrained_set(data: Any, target: str, training: dict[str, Any]) -> RashomonSet:
     """What `automl` would return for these arguments, but for the models."""
     call = inspect.signature(automl).bind(data, target, **training)
     call.apply_defaults()
