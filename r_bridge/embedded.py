@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from r_bridge import interrupts
 from r_bridge.cxx_runtime import runtime_of_r
 from r_bridge.errors import RUnavailableError
 
@@ -79,10 +80,12 @@ def _transport() -> Any:
 
     def carry(request: Any, call_r: Any) -> Any:
         def call_back(message: bytearray) -> bytes:
-            reply = call_r(as_raw(message))
+            with interrupts.for_r():
+                reply = call_r(as_raw(message))
             return bytes(as_bytes(reply))
 
-        return as_raw(serve(as_bytes(request), call_back))
+        with interrupts.for_python():
+            return as_raw(serve(as_bytes(request), call_back))
 
     atexit.register(_transport.cache_clear)  # any later, rpy2 fails to free it and says so
     return robjects().rinterface.rternalize(carry)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from r_bridge import embedded
+from r_bridge import embedded, interrupts
 from r_bridge.api import attach, to_r
 
 
@@ -18,7 +18,9 @@ def run_script(path: Path, arguments: list[str]) -> int:
     with _plain_console():
         attach()
         code = "function(package, ...) package$run_script(...)"
-        return int(embedded.call(code, embedded.namespace(), str(path), to_r(arguments))[0])
+        inputs = embedded.namespace(), str(path), to_r(arguments)
+        with interrupts.for_r():
+            return int(embedded.call(code, *inputs)[0])
 
 
 @contextlib.contextmanager

@@ -9,10 +9,21 @@ from typing import Any
 
 import rashomon_dalex as rd
 from r_bridge import values, wire
-from rashomon_dalex.errors import InputError, RashomonWarning
+from rashomon_dalex.errors import InputError, RashomonWarning, not_among
 from rashomon_dalex.rashomon_set import RashomonSet
+from rashomon_dalex.results.table import Table
 
 Transport = Callable[[bytearray], Any]
+
+IN_R_WORDS = {
+    "rashomon_dalex.automl": "rashomon_automl()",
+    "test=(X, y)": "test=list(X, y)",
+    "=True": "=TRUE",
+    "=False": "=FALSE",
+    "=None": "=NULL",
+    "pass None": "pass NULL",
+}
+"""The remedies that errors name, as R spells them."""
 
 _sets: dict[str, RashomonSet] = {}
 """The sets that R holds, by a random key that no other session can have."""
@@ -54,7 +65,7 @@ def serve(request: Any, call_r: Transport) -> bytearray:
         except KeyboardInterrupt:
             reply["interrupted"] = True
         except Exception as error:
-            reply["error"] = {"type": type(error).__name__, "message": str(error)}
+            reply["error"] = {"type": type(error).__name__, "message": _in_r_words(str(error))}
     reply["warnings"] = list(dict.fromkeys(str(warning.message) for warning in caught))
     reply["dropped"] = [_dropped_functions.pop() for _ in range(len(_dropped_functions))]
     return wire.dumps(values.encode(reply))
@@ -64,8 +75,20 @@ def _run(owner: Any, name: str, arguments: list[Any], named: Any, dropped: list[
     for key in dropped:
         _sets.pop(key, None)
     found = getattr(rd if owner is None else owner, name)
-    value = found(*arguments, **(named or {})) if callable(found) else found
+    parameters = inspect.signature(found).parameters
+    if parameters and all(each.kind != each.VAR_KEYWORD for each in parameters.values()):
+        for unknown in (key for key in named or () if key not in parameters):
+            raise not_among("argument", unknown, list(parameters))
+    value = found(*arguments, **(named or {}))
+    if isinstance(value, Table):
+        return values.summary_of(value)
     return str(value) if hasattr(value, "__fspath__") else value
+
+
+def _in_r_words(message: str) -> str:
+    for python, r in IN_R_WORDS.items():
+        message = message.replace(python, r)
+    return message
 
 
 def _decode(message: Any, call_r: Transport) -> Any:

@@ -1,6 +1,7 @@
 """Python values and results as R values, and back."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
@@ -23,6 +24,12 @@ from rashomon_dalex.results.table import Table
 
 FACTORS = ["variable", "variable2", "level", "level2", "group", "class", "model", "model2"]
 """Keys that become factors, so that a hand-made ggplot keeps their order."""
+
+NOT_IN_GGPLOTS = (
+    ", and beside it the largest less the smallest",
+    ", and the size of the Rashomon set at each ε",
+)
+"""Clauses of captions about panels that only Python's figures have."""
 
 Reviver = Callable[[Any], Any]
 
@@ -77,7 +84,7 @@ def _result(result: Result) -> Vector:
     fields = {
         "kind": result.kind,
         "title": result.title,
-        "caption": result.caption(),
+        "caption": re.sub("|".join(NOT_IN_GGPLOTS), "", result.caption()),
         "tables": {name: _with_factors(table, result) for name, table in result.tables.items()},
         "summary": summary_of(result.summary()),
         "info": json.loads(info),

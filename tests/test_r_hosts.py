@@ -12,7 +12,9 @@ import pytest
 
 import r_bridge
 import rashomon_dalex as rd
+from r_bridge import server
 from r_bridge.embedded import SOURCE, call
+from rashomon_dalex.h2o_backend.ownership import all_keys
 
 SCRIPTS = Path(__file__).with_name("r")
 AREA = "größe (m²)"
@@ -59,9 +61,13 @@ def in_python(sales):
     data, rows = sales.drop(columns="note"), sales.loc[[5, 2]]
     rset = rd.automl(data, "sold", reproducible=True, random_state=1, epsilon=1, **options)
     assert len(rset) == 2
-    return rset.leaderboard, {
+    return rset, {
         "profile": rset.model_profile(grid_points=7),
         "grouped": rset.model_profile("accumulated", variables=AREA, groups="size"),
+        "total": rset.model_profile(grid_points=7, band="total"),
+        "corrected": rset.model_profile(grid_points=7, estimator="corrected", groups="size"),
+        "whole": rset.model_profile(grid_points=7, band="total", simultaneous=True, level=0.9),
+        "unseen": rset.with_engine("predict").predict(rows.assign(**{"$ town": "Bonn"})),
         "parts": rset.model_parts(B=2),
         "performance": rset.model_performance(),
         "curves": rset.predict_profile(rows, grid_points=5),
@@ -88,7 +94,8 @@ def test_one_script_gives_pythons_tables(host, sales, in_python, libraries, tmp_
     def read(name):
         return r_bridge.from_r(call("readRDS", str(tmp_path / f"{name}.rds")))
 
-    leaderboard, results = in_python
+    rset, results = in_python
+    leaderboard = rset.leaderboard
     assert_same(read("leaderboard").drop(columns="model_id"), leaderboard.drop(columns="model_id"))
     for name, expected in results.items():
         result = read(name)
@@ -98,14 +105,40 @@ def test_one_script_gives_pythons_tables(host, sales, in_python, libraries, tmp_
             assert_same(
                 result.tables[key], table.assign(row=table["row"] + 1) if key == "ice" else table
             )
+    legends = {
+        "total": ("Rashomon profile", "Pointwise 95% total band for the true curve"),
+        "corrected": ("size = low", "Pointwise 95% confidence band for the true curve"),
+        "whole": ("Rashomon profile", "Simultaneous 90% total band for the true curve"),
+    }
+    for name, legend in legends.items():
+        figure, days = read(f"{name}-figure"), results[name].to_frame().query("variable == 'day'")
+        assert (figure["curve"], figure["band"]) == legend
+        for end in ("low", "high"):
+            assert sorted(figure[end]) == pytest.approx(sorted(days[f"conf_{end}"]), abs=1e-12)
     assert "P(sold = yes)" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert b"/FontFile" in (tmp_path / "profile.pdf").read_bytes()
+
+
+def test_fifty_calls_from_r_leave_nothing_behind(in_python):
+    rset = in_python[0].with_epsilon(0).with_engine("predict")
+    r_bridge.attach()
+    code = """function(rset, n) {
+        for (i in seq_len(n)) predict(with_epsilon(rset, 0), "test")
+        gc()
+        rashomon_rows(rset)
+    }"""
+    in_r = r_bridge.to_r(rset)
+    call(code, in_r, 1)
+    sets, keys = set(server._sets), set(all_keys())
+    call(code, in_r, 50)
+    assert set(server._sets) <= sets and set(all_keys()) <= keys
 
 
 @pytest.mark.parametrize("host", [["Rscript"], [sys.executable, "-m", "rashomon_dalex", "r"]])
 def test_progress_shows_and_an_interrupt_leaves_the_session_usable(host, libraries):
     done = run(*host, SCRIPTS / "interrupt.R", R_LIBS=libraries)
     assert done.stdout.split(" \n") == [
+        "in the script: interrupted",
         "in R: interrupted",
         "in Python: interrupted",
         "then: 21",

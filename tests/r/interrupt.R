@@ -1,4 +1,4 @@
-# Interrupts a call while R predicts and while Python computes, then carries on.
+# Interrupts a call while R computes and while Python computes, then carries on.
 library(DALEX)
 library(rashomonDALEX)
 
@@ -15,17 +15,18 @@ rset <- rashomon_set(list(a = line(1), b = line(1.1)), test = "own", epsilon = I
 attempt <- function(...) {
   tryCatch(class(model_profile(rset, ...))[1], interrupt = function(interrupt) "interrupted")
 }
-interrupt_soon <- function() system(paste("(sleep 0.5; kill -INT", Sys.getpid(), ")"), wait = FALSE)
 
 on_predict <- function() {
-  interrupt_soon()
-  Sys.sleep(2)
+  tools::pskill(Sys.getpid(), tools::SIGINT)
+  for (i in 1:1e8) NULL
 }
+cat("in the script:", tryCatch(on_predict(), interrupt = function(interrupt) "interrupted"), "\n")
 cat("in R:", attempt(), "\n")
 
+# The bootstrap of this grid is a billion products and sorts, so the signal comes before its end.
 on_predict <- function() {
   on_predict <<- function() NULL
-  interrupt_soon()
+  system(paste("(sleep 0.5; kill -INT", Sys.getpid(), ")"), wait = FALSE)
 }
 long_grid <- list(x = seq(1, 50, length.out = 10000))
 cat("in Python:", attempt(N = 1, B = 100000, variable_splits = long_grid), "\n")

@@ -16,6 +16,10 @@ rset <- rashomon_automl(
 results <- list(
   profile = rashomonDALEX::model_profile(rset, grid_points = 7),
   grouped = model_profile(rset, "accumulated", variables = names(data)[1], groups = "size"),
+  total = model_profile(rset, grid_points = 7, band = "total"),
+  corrected = model_profile(rset, grid_points = 7, estimator = "corrected", groups = "size"),
+  whole = model_profile(rset, grid_points = 7, band = "total", simultaneous = TRUE, level = 0.9),
+  unseen = predict(rset, replace(data[c(5, 2), ], "$ town", "Bonn")),
   parts = model_parts(rset, B = 2),
   performance = model_performance(rset),
   curves = predict_profile(rset, data[c(5, 2), ], grid_points = 5),
@@ -27,4 +31,13 @@ for (name in names(results)) saveRDS(results[[name]], out(paste0(name, ".rds")))
 saveRDS(rashomon_leaderboard(rset), out("leaderboard.rds"))
 rashomon_report(rset, out("report.html"), grid_points = 5)
 rashomon_ggsave(out("profile.pdf"), plot(results$profile))
+for (name in c("total", "corrected", "whole")) {
+  figure <- plot(results[[name]], variables = "day")
+  drawn <- ggplot2::layer_data(figure, 1)
+  shown <- list(
+    band = gsub("\n", " ", ggplot2::get_guide_data(figure, "fill")$.label),
+    curve = ggplot2::get_guide_data(figure, "colour")$.label[1], low = drawn$ymin, high = drawn$ymax
+  )
+  saveRDS(shown, out(paste0(name, "-figure.rds")))
+}
 cat("reticulate loaded:", isNamespaceLoaded("reticulate"), "\n")

@@ -85,9 +85,14 @@ observed_marks <- function(table, main) {
 
 rug_marks <- function(table, look) {
   if (!NROW(table)) return(NULL)
-  list(layers = ggplot2::geom_rug(
-    ggplot2::aes(.data$x), table,
-    inherit.aes = FALSE, colour = tint(look$ink, 0.55), linewidth = 0.12,
-    length = ggplot2::unit(2.5, "pt")
-  ))
+  # Marks are taller where values repeat, or whole numbers would all look equally common.
+  ties <- stats::ave(table$x, table$variable, match(table$x, table$x), FUN = length)
+  steps <- ceiling(4 * ties / pmax(4, stats::ave(ties, in_order(table$variable), FUN = max)))
+  list(layers = lapply(unique(steps), function(step) {
+    ggplot2::geom_rug(
+      ggplot2::aes(.data$x), table[steps == step, ],
+      inherit.aes = FALSE, colour = tint(look$ink, 0.65), linewidth = 0.14,
+      length = ggplot2::unit(1.5 + 1.25 * step, "pt")
+    )
+  }))
 }

@@ -8,6 +8,9 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   # How much less text fits than in a double column at 8 pt.
   crowding <- 183 / millimetres(width) * font_size / 8
   results <- overlaid(object, list(...))
+  if (center && !inherits(object, "rashomon_profile")) {
+    fail("To centre single rows' curves, pass center = TRUE to predict_profile().")
+  }
   if (center) results <- lapply(results, call_python, "centered")
   if (!is.null(truth)) results <- lapply(results, with_truth, truth)
   with_ice <- one_of(geom, c("aggregates", "ice", "profiles"), "geom") != "aggregates"
@@ -58,7 +61,7 @@ with_truth <- function(profile, truth) {
   profile
 }
 
-# The user's names, or else the first thing that tells all the profiles apart.
+# The user's names, or else all that differs, so that no gap is put down to the wrong thing.
 profile_names <- function(results, given) {
   if (!is.null(given) && (length(given) != length(results) || anyDuplicated(given))) {
     fail("names must hold ", length(results), " different names, one for each profile.")
@@ -66,16 +69,22 @@ profile_names <- function(results, given) {
   if (!is.null(given) || length(results) == 1) return(given %||% "")
   features <- list(
     main_name,
-    function(x) capital(profile_type(x)),
-    function(x) if (length(x$info$rows)) paste(capital(x$info$rows[[1]]$source), "rows") else "",
+    profile_type,
+    function(x) if (length(x$info$rows)) row_sources[[x$info$rows[[1]]$source]] else "",
     function(x) if (is.null(x$info$set)) "" else paste("\u03b5 =", x$info$set$epsilon %||% "\u221e")
   )
-  for (feature in features) {
-    found <- vapply(results, feature, "")
-    if (all(nzchar(found)) && !anyDuplicated(found)) return(found)
+  found <- lapply(features, function(feature) vapply(results, feature, ""))
+  found <- Filter(function(values) length(unique(values)) > 1, found)
+  found <- Reduce(joined, found, character(length(results)))
+  if (!all(nzchar(found)) || anyDuplicated(found)) {
+    return(paste0("Profile ", seq_along(results), sub("(.+)", " (\\1)", found)))
   }
-  paste("Profile", seq_along(results))
+  ifelse(startsWith(found, "\u03b5"), found, capital(found))
 }
+
+row_sources <- c(
+  all = "training and test rows", train = "training rows", test = "test rows", given = "given rows"
+)
 
 profile_type <- function(x) {
   switch(x$info$type %||% "partial",

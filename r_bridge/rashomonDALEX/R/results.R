@@ -1,4 +1,4 @@
-# Results are plain lists, so nothing here needs Python.
+# Results are plain lists. Only options to summary() and rashomon_caption() need Python.
 
 as.data.frame.rashomon_result <- function(x, row.names = NULL, optional = FALSE, ...,
                                           table = "estimates") {
@@ -13,7 +13,9 @@ tidy.rashomon_result <- function(x, table = "estimates", ...) {
   frame
 }
 
-summary.rashomon_result <- function(object, ...) object$summary
+summary.rashomon_result <- function(object, ...) {
+  if (...length()) call_python(object, "summary", list(...)) else object$summary
+}
 summary.rashomon_set <- summary.rashomon_result
 
 print.rashomon_result <- function(x, ...) {
@@ -36,7 +38,12 @@ as.data.frame.rashomon_summary <- function(x, row.names = NULL, optional = FALSE
   structure(x, class = "data.frame", header = NULL, notes = NULL)
 }
 
-rashomon_caption <- function(x) checked(x, "rashomon_result")$caption
+rashomon_caption <- function(x, ...) {
+  if (!...length()) return(checked(x, "rashomon_result")$caption)
+  options <- list(...)
+  options$labels <- NULL # captions do not use them, and Python would refuse a named vector
+  call_python(checked(x, "rashomon_profile"), "caption", options)
+}
 
 is_corrected <- function(x) identical(x$info$estimator, "corrected")
 
@@ -65,6 +72,6 @@ only_variables <- function(table, variables, known = levels(table$variable)) {
 
 plot.rashomon_result <- function(x, ...) autoplot(x, ...)
 
-plot.rashomon_set <- function(x, ...) autoplot(model_performance(x), ...)
+plot.rashomon_set <- plot.rashomon_result
 
-autoplot.rashomon_set <- function(object, ...) plot(object, ...)
+autoplot.rashomon_set <- function(object, ...) autoplot(model_performance(object), ...)

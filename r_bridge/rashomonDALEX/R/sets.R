@@ -1,8 +1,9 @@
 # Making, keeping and describing Rashomon sets.
 
 rashomon_automl <- function(data, y, ...) {
+  if (missing(y)) fail("Name the target, as in rashomon_automl(data, y = price ~ .).")
   if (inherits(data, "formula")) return(rashomon_automl(y, data, ...))
-  options <- with_losses(list(...))
+  options <- set_options(...)
   table <- labelled_table(data, y, keep = c(options[["split_by"]], options[["weights"]]))
   call_python(NULL, "automl", c(unname(table), options))
 }
@@ -12,13 +13,30 @@ rashomon_set <- function(models, data = NULL, y = NULL, ...) {
   if (!is.list(models) || !all(vapply(models, inherits, NA, "explainer"))) {
     fail("models must be a list of DALEX explainers. Wrap each model in DALEX::explain().")
   }
-  options <- with_losses(list(...))
+  options <- set_options(...)
   table <- if (is.null(data)) list(y = y) else labelled_table(data, y, options[["weights"]])
   target <- if (rlang::is_string(table$y)) table$y else target_name(models)
   if (is.null(table$y) && target %in% names(table$data)) table$y <- target
+  test <- options[["test"]]
+  if (is.null(table$y) && is.data.frame(test) && !as_utf8(target) %in% as_utf8(names(test))) {
+    fail(
+      "test has no column '", target, "'. Name the target with y =, or pass test = list(X, y), ",
+      "with y on the scale of the explainers' y."
+    )
+  }
   labels <- rlang::names2(models)
   lent <- lapply(seq_along(models), function(i) lend_explainer(models[[i]], labels[i], target))
   call_python(NULL, "RashomonSet", c(list(lent), table, options))
+}
+
+set_options <- function(...) {
+  options <- with_losses(list(...))
+  for (name in intersect(c("weights", "split_by"), names(options))) {
+    if (length(options[[name]]) > 1) {
+      fail(name, " takes the name of a column. Add the values to data, and pass that name.")
+    }
+  }
+  options
 }
 
 # `keep` names columns that are no predictors but must stay.
@@ -57,6 +75,9 @@ with_losses <- function(options) {
 }
 
 as_loss <- function(f) {
+  if (identical(attr(f, "loss_name"), "Accuracy")) {
+    fail("A loss must fall as a model improves, but loss_accuracy rises. Pass \"accuracy\".")
+  }
   # With several classes, Python counts the columns of `predicted` from 0.
   loss <- function(observed, predicted, ...) f(observed + is.matrix(predicted), predicted, ...)
   structure(

@@ -15,7 +15,15 @@ predict_profile.default <- function(explainer, ...) DALEX::predict_profile(expla
 predict_parts.default <- function(explainer, ...) DALEX::predict_parts(explainer, ...)
 
 model_profile.rashomon_set <- function(explainer, ...) {
-  count_from_one(call_python(explainer, "model_profile", list(...)))
+  options <- list(...)
+  unnamed <- unlist(options[!nzchar(rlang::names2(options))])
+  if (!all(unnamed %in% c("partial", "accumulated", "conditional"))) {
+    fail(
+      "The second argument is type: \"partial\", \"accumulated\" or \"conditional\". ",
+      "Name the others, as in variables = ", deparse(unnamed[[1]]), "."
+    )
+  }
+  count_from_one(call_python(explainer, "model_profile", options))
 }
 
 model_parts.rashomon_set <- function(explainer, ...) {

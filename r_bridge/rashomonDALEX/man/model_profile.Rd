@@ -42,9 +42,8 @@ predict_parts(explainer, ...)
   \code{"partial"}, \code{"accumulated"} or \code{"conditional"}. Also \code{variables}
   (\code{list(c("a", "b"))} gives a surface), \code{N} (\code{NULL} for all rows), \code{data},
   \code{groups}, \code{grid_points}, \code{variable_splits}, \code{variable_splits_type},
-  \code{trim}, \code{band}, \code{level}, \code{B}, \code{random_state} and \code{verbose}.
-  The default band is a bootstrap band for the mean of the members. It is no confidence interval
-  for the true effect.}
+  \code{trim}, \code{span}, \code{random_state}, \code{verbose} and the options of the band
+  below. Unlike in DALEX, the second argument is \code{type}, so write \code{variables =}.}
 \item{\code{model_parts}}{Variable importance. \code{type} is \code{"variable_importance"},
   \code{"difference"}, \code{"ratio"}, \code{"impurity"} or \code{"shap"}. Also
   \code{loss_function}, \code{variables}, \code{variable_groups}, \code{N}, \code{B} and
@@ -54,6 +53,33 @@ predict_parts(explainer, ...)
   grid's options apply.}
 \item{\code{predict_parts}}{SHAP values of single rows, against \code{N} rows of \code{data}.}
 \item{\code{predict}}{The mean and range of the members' predictions.}
+}
+}
+\section{Bands}{
+\describe{
+\item{\code{band = "bootstrap"}}{The default: a band for the mean of the members, from
+  \code{B = 2000} resamples of them. It is no confidence interval for the true effect.}
+\item{\code{band = "quantile"}, \code{band = "range"}}{How far the members differ.}
+\item{\code{band = "total"}}{The same curve, with a band for the true curve. It counts the choice
+  of model, the training sample, the rows averaged over and the bias that all members share.}
+\item{\code{estimator = "corrected"}}{A smoothed curve, corrected with held-out residuals, with
+  its own confidence band for the true curve. Leave out \code{band}. The members' curves and
+  \code{best} stay uncorrected.}
+\item{\code{simultaneous = TRUE}}{With either of the last two, a band that holds for a whole curve
+  at once and not for each point. It does not hold for all of a figure's curves together.}
+\item{\code{level = 0.95}}{The band's level.}
+}
+The total band and the corrected profile use the cross-validation models of a set from
+\code{\link{rashomon_automl}}. They need \code{type = "partial"}, single variables, and
+\code{data = "all"}, \code{"train"} or \code{"test"}. They take the rows as independent.
+\code{summary}, \code{plot} and \code{\link{rashomon_caption}} name the band.
+}
+\examples{
+\donttest{
+rset <- rashomon_automl(airquality, Ozone ~ ., max_models = 3, random_state = 1)
+total <- model_profile(rset, variables = "Temp", band = "total")
+corrected <- model_profile(rset, variables = "Temp", estimator = "corrected")
+plot(total, corrected)
 }
 }
 \value{A \code{\link{rashomon_result}}.}

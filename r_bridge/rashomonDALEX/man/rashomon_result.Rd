@@ -24,7 +24,7 @@ and \code{rashomon_caption} states them for a figure.
 
 \method{summary}{rashomon_result}(object, ...)
 
-rashomon_caption(x)
+rashomon_caption(x, ...)
 
 rashomon_disagreement(profile, ...)
 
@@ -38,7 +38,10 @@ rashomon_distance(profile, truth)
 \item{row.names}{A table's name, so that \code{as.data.frame(x, "models")} works.}
 \item{optional}{Ignored.}
 \item{truth}{A list by variable of functions, values on the grid, or vectors named by level.}
-\item{...}{For \code{rashomon_disagreement}, \code{k}: how many different members to pick.}
+\item{...}{For \code{rashomon_disagreement}, \code{k}: how many different members to pick.
+  For a profile's \code{summary}, \code{style = "paper"}: one row for the whole set.
+  For a profile's \code{rashomon_caption}, the arguments that were given to \code{plot}, such as
+  \code{center = TRUE}. These need Python.}
 }
 \value{
 \code{as.data.frame} gives key columns, then the members' mean (\code{estimate}), the band

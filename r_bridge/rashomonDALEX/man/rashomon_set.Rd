@@ -21,7 +21,8 @@ rashomon_set(models, data = NULL, y = NULL, ...)
 \item{...}{Options, under their Python names:
   \describe{
   \item{\code{test}}{The rows that rank the models: a data frame with the target, or
-    \code{list(X, y)}. \code{rashomon_automl} holds out a share \code{test_size = 0.2} without it.
+    \code{list(X, y)}, as for a transformed target.
+    \code{rashomon_automl} holds out a share \code{test_size = 0.2} without it.
     \code{rashomon_set} needs it, or \code{"own"} if the explainers' own data are held out.}
   \item{\code{epsilon = 0.05}, \code{epsilon_type = "relative"}}{The tolerance; or
     \code{"absolute"}.}
@@ -30,8 +31,9 @@ rashomon_set(models, data = NULL, y = NULL, ...)
     \code{function(observed, predicted)}, for which less is better.}
   \item{\code{task}, \code{positive_class}}{\code{"regression"} or \code{"classification"}, and
     the class whose probability is shown, by default the last level.}
-  \item{\code{weights}, \code{split_by}}{The column of observation weights, and for
-    \code{rashomon_automl} a column whose rows stay together in the split and the folds.}
+  \item{\code{weights}, \code{split_by}}{The name of a column of observation weights, and for
+    \code{rashomon_automl} of one whose rows stay together in the split and the folds. An
+    explainer's own weights are not used.}
   \item{\code{max_models = 20}, \code{max_runtime_secs = 360}, \code{random_state},
     \code{reproducible = FALSE}, \code{verbose = TRUE}}{For \code{rashomon_automl}.
     \code{reproducible = TRUE} drops deep learning and the time limits, so that
@@ -41,7 +43,8 @@ rashomon_set(models, data = NULL, y = NULL, ...)
 }
 \value{
 A \code{rashomon_set}: a list with \code{leaderboard}, \code{best}, \code{size}, \code{ratio},
-\code{epsilon} and \code{info}. Its models live as long as the session; see
+\code{epsilon} and \code{info}. The number of members is \code{size}, not
+\code{length}. Its models live as long as the session; see
 \code{\link{rashomon_save}}.
 }
 \examples{

@@ -2,7 +2,10 @@ test_that("Python's errors and warnings are plain conditions", {
   error <- tryCatch(model_profile(rset, variables = "flor"), error = identity)
   expect_equal(class(error), c("rashomon_input_error", "rashomon_error", "error", "condition"))
   expect_match(conditionMessage(error), "^Unknown variable 'flor'. Did you mean 'floor'")
-  expect_error(model_profile(rset, grid_ponts = 3), "grid_ponts", class = "rashomon_error")
+  expect_error(model_profile(rset, grid_ponts = 3), "Did you mean 'grid_points'")
+  expect_error(model_profile(rset, "floor"), 'variables = "floor"')
+  expect_error(model_profile(rset, band = "total"), "Train with rashomon_automl")
+  expect_error(model_profile(rset, simultaneous = TRUE), "simultaneous=TRUE needs")
   expect_warning(rashomon_save(rset, tempfile()), "Only H2O models", class = "rashomon_warning")
 })
 
@@ -26,6 +29,14 @@ test_that("results survive saveRDS and rashomon_save", {
   expect_identical(readRDS(file), profile)
   expect_identical(rashomon_load(rashomon_save(profile, tempfile())), profile)
   expect_equal(tidy(profile)$conf.low, as.data.frame(profile)$conf_low)
+})
+
+test_that("summaries and captions follow their options", {
+  paper <- summary(profile, style = "paper")
+  expect_equal(c(paper$RSS, paper$MWCI), c(3, mean(summary(profile)$mean_width)))
+  expect_output(print(paper), "BMP: best model")
+  expect_no_match(rashomon_caption(profile), "centred")
+  expect_match(rashomon_caption(profile, center = TRUE, labels = c(floor = "Floor")), "centred")
 })
 
 test_that("a collected set frees its models, and a copy from saveRDS says so", {

@@ -40,6 +40,7 @@ test_that("SHAP values and single curves of a linear model follow its slope", {
 test_that("DALEX's loss functions work", {
   own <- model_parts(rset, loss_function = DALEX::loss_root_mean_square, B = 1)
   expect_equal(as.data.frame(own), as.data.frame(model_parts(rset, B = 1)))
+  expect_error(rashomon_set(explainers, test = test, metric = DALEX::loss_accuracy), "must fall")
 })
 
 test_that("the verbs still take a single explainer", {
@@ -49,6 +50,7 @@ test_that("the verbs still take a single explainer", {
 })
 
 test_that("DALEX draws converted results over its own", {
+  set.seed(1)
   drawn <- function(plot) ggplot2::layer_data(plot)
   native <- DALEX::model_profile(explainers$linear, "surface", N = 5, grid_points = 4)
   ours <- as_dalex(model_profile(rset, variables = "surface", N = 5, grid_points = 3))
@@ -68,6 +70,7 @@ test_that("DALEX draws converted results over its own", {
 })
 
 test_that("classes are matched by name, not by place", {
+  set.seed(1)
   fit <- ranger::ranger(Species ~ ., iris, probability = TRUE, num.trees = 5, num.threads = 1)
   reversed <- function(model, rows) predict(model, rows)$predictions[, 3:1]
   flowers <- rashomon_set(
@@ -82,7 +85,7 @@ test_that("classes are matched by name, not by place", {
 })
 
 test_that("a weak model of the other class is refused", {
-  coins <- data.frame(x = rnorm(60), side = factor(rep(c("heads", "tails"), 30)))
+  coins <- data.frame(x = sin(1:60), side = factor(rep(c("heads", "tails"), 30)))
   weak <- explainer_of(glm(side ~ x, binomial, coins), coins, coins$side)
   expect_equal(predict(rashomon_set(weak, test = "own"), coins)$info$response, "P(side = tails)")
   expect_error(rashomon_set(weak, test = "own", positive_class = "heads"), "other class")

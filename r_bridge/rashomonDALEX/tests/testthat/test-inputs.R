@@ -9,6 +9,7 @@ awkward <- data.frame(
   flag = rep(0:1, 30),
   ok = rep(c(TRUE, FALSE, NA), 20),
   constant = 1,
+  empty = NA,
   id = paste0("id", 1:n)
 )
 score <- function(rows) {
@@ -39,6 +40,9 @@ test_that("levels keep their order and stay text", {
 
 test_that("dates and groups work", {
   expect_equal(as.Date(curve("day")$x), awkward$day)
+  axis <- function(name) ggplot2::get_guide_data(plot(curves, variables = name), "x")$.label
+  expect_match(axis("day"), "2024$")
+  expect_equal(axis("size"), c("low", "mid", "high"))
   grid <- list(day = as.Date(c("2024-03-01", "2024-03-11")))
   grouped <- as.data.frame(model_profile(awkward_set, variable_splits = grid, groups = "flag"))
   expect_equal(levels(grouped$group), c("0", "1"))
@@ -47,12 +51,13 @@ test_that("dates and groups work", {
 
 test_that("constant and ID columns are left out with a notice", {
   expect_output(print(curves), "'constant' was left out")
+  expect_output(print(curves), "'empty' was left out")
   expect_error(model_profile(awkward_set, variables = "id"), "ID", class = "rashomon_input_error")
 })
 
 test_that("any name works and comes back unchanged", {
   odd <- c("m2.price", "gr\u00f6\u00dfe (m\u00b2)", "a-b", "$ spent", "_x_", "predict", "1", "`q`")
-  data <- setNames(as.data.frame(matrix(runif(160), 20)), odd)
+  data <- setNames(as.data.frame(matrix(sin(1:160), 20)), odd)
   result <- model_profile(set_of_function(function(rows) 3 * rows[[odd[2]]], data), grid_points = 2)
   table <- as.data.frame(result)
   expect_identical(levels(table$variable), odd)
@@ -78,6 +83,25 @@ test_that("two-valued targets are binary, and the class is named", {
   counts <- set_of_function(function(rows) 3 + 6 * rows$x, data, c(NA, rep(3:9, length.out = 19)))
   expect_equal(counts$info$task, "regression")
   expect_output(print(counts), "missing target: 1")
+  expect_error(
+    rashomon_automl(data.frame(x = 1:70, y = 3:9), "y", task = "classification", positive_class = 2),
+    "classes are '3', '4', '5'"
+  )
+})
+
+test_that("row names and a subclass of data frame change nothing", {
+  named <- structure(awkward, row.names = paste0("r", n:1), class = c("tbl", "data.frame"))
+  again <- model_profile(set_of_function(score, named), trim = 0)
+  expect_identical(as.data.frame(again), as.data.frame(curves))
+})
+
+test_that("each model gets its columns by name", {
+  data <- data.frame(a = 1:20, b = (20:1)^2)
+  f <- function(model, rows) 2 * rows$a + rows$b
+  both <- lapply(list(ab = data, ba = data[2:1]), explainer_of, model = list(), y = f(NULL, data),
+                 predict_function = f)
+  moved <- rashomon_set(both, test = list(data[2:1] + 1, f(NULL, data + 1)))
+  expect_equal(moved$leaderboard$score, c(0, 0))
 })
 
 test_that("many levels are cut to the most frequent, unless variable_splits says which", {
@@ -95,4 +119,8 @@ test_that("unusable columns and formulas are refused by name", {
   expect_error(rashomon_automl(train, m2.price ~ log(surface)), "only name columns")
   expect_error(rashomon_automl(log(m2.price) ~ ., train), "one column on its left")
   expect_error(rashomon_automl(train, m2.price ~ flor), "'flor'")
+  expect_error(rashomon_automl(train, formula = m2.price ~ .), "Name the target")
+  expect_error(rashomon_automl(train, m2.price ~ ., weights = train$floor), "name of a column")
+  logged <- explainer_of(lm(log(m2.price) ~ ., train), y = log(train$m2.price))
+  expect_error(rashomon_set(logged, test = test), "test = list(X, y)", fixed = TRUE)
 })

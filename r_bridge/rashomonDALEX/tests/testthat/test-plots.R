@@ -23,13 +23,22 @@ test_that("a profile draws its table, with levels and numbers on their own axes"
   expect_equal(legend_of(figure, "fill"), "Pointwise 95% bootstrap band for the mean of 3 models")
 })
 
-test_that("the legend follows the result's own words", {
-  corrected <- profile
-  corrected$info$estimator <- "corrected"
-  corrected$info$band$name <- "another band"
-  figure <- plot(corrected, variables = "floor")
-  expect_equal(legend_of(figure, "colour")[1], "Corrected profile")
-  expect_equal(legend_of(figure, "fill"), "Another band")
+test_that("the rug is taller where values repeat", {
+  tied <- set_of_function(function(rows) rows$x, data.frame(x = c(1, 2, rep(3, 8))))
+  rugs <- Filter(function(layer) inherits(layer$geom, "GeomRug"), plot(model_profile(tied))$layers)
+  height_at <- function(x) {
+    as.numeric(Find(function(layer) x %in% layer$data$x, rugs)$geom_params$length)
+  }
+  expect_equal(height_at(1), height_at(2))
+  expect_gt(height_at(3), 2 * height_at(1))
+})
+
+test_that("overlays are named by all that differs, and one model has no band", {
+  other <- model_profile(rset, "accumulated", variables = "floor", data = "test")
+  expect_equal(
+    legend_of(plot(profile, other), "colour"),
+    c("Partial dependence, training and test rows", "Accumulated local effects, test rows")
+  )
   alone <- plot(model_profile(with_epsilon(rset, 0), variables = "floor", N = 5))
   expect_length(layers_of(alone, "GeomRibbon"), 0)
 })
@@ -43,6 +52,7 @@ test_that("a plot takes more layers, and centres its truth with its curves", {
   expect_equal(lines[[3]]$y, floors$x - mean(floors$x))
   expect_equal(layers_of(figure, "GeomVline")[[1]]$xintercept, 3)
   expect_error(plot(profile, colour = "red"), "Unknown option colour")
+  expect_error(plot(predict_profile(rset, test[1, ], variables = "floor"), center = TRUE), "pass")
 })
 
 test_that("the other results draw their estimates", {
@@ -60,6 +70,8 @@ test_that("the other results draw their estimates", {
   performance <- layers_of(plot(model_performance(rset), metrics = "rmse"), "GeomPoint")[[1]]
   expect_equal(performance$x, rset$leaderboard$score)
   surface <- model_profile(rset, variables = list(c("floor", "district")), N = 3)
+  expect_match(rashomon_caption(surface), "Colours show the mean of 3 models.", fixed = TRUE)
+  expect_match(rashomon_caption(model_performance(rset)), "^Scores of all models[.]")
   cells <- layers_of(plot(surface), "GeomRect")[[1]]
   expect_equal((cells$xmin + cells$xmax) / 2, as.data.frame(surface)$x)
   expect_equal(nrow(layers_of(plot(rashomon_disagreement(profile)), "GeomTile")[[1]]), 9)
