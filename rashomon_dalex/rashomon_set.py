@@ -13,9 +13,10 @@ import pandas as pd
 from rashomon_dalex import results
 from rashomon_dalex.errors import InputError, check_choice, check_count, check_number
 from rashomon_dalex.explanations import importance
-from rashomon_dalex.explanations.context import Chosen
+from rashomon_dalex.explanations.chosen import Chosen
 from rashomon_dalex.explanations.contributions import BACKGROUND_ROWS, contributions
-from rashomon_dalex.explanations.grids import GridRule, Groups
+from rashomon_dalex.explanations.grids import GridRule
+from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.explanations.ice import ice
 from rashomon_dalex.explanations.performance import performance
 from rashomon_dalex.explanations.prediction import prediction
@@ -212,14 +213,12 @@ class RashomonSet:
         positions = [dataset.positions(pair) for pair in pairs] or [
             rule.variables(dataset, variables)
         ]
-        chosen = self._chosen(data, N, seed, AUTO_ROWS_OF_SURFACES if pairs else None)
+        size = self._selection.sample_size(N, AUTO_ROWS_OF_SURFACES if pairs else None)
+        chosen = Chosen.of(self._selection, data, size, seed)
+        if not chosen_band.is_for_truth:
+            chosen = chosen.reaching(size)
         request = Request(
-            self._selection,
-            chosen,
-            rule,
-            Groups.of(dataset, chosen.rows, groups),
-            chosen_band,
-            verbose,
+            self._selection, chosen, rule, Groups.of(dataset, chosen, groups), chosen_band, verbose
         )
         if chosen_band.is_for_truth:
             check_possible(request, "surface" if pairs else type)

@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rashomon_dalex as rd
-from rashomon_dalex.data.dataset import Dataset, Labelled
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.data.labelled import Labelled
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.h2o_backend import frames, server
 

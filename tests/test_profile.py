@@ -241,3 +241,11 @@ def test_disparity_by_hand(formula_set):
 def test_bad_options_are_named(small_set, options, message):
     with pytest.raises(rd.InputError, match=message):
         small_set.model_profile(**options)
+
+
+def test_daily_dates_are_profiled_at_local_midnight(formula_set):
+    days = pd.date_range("2021-01-01", periods=400, tz="Europe/Warsaw")
+    data = pd.DataFrame({"day": days, "y": days.month * 1.0})
+    profile = formula_set({"month": lambda d: d["day"].dt.month}, data).model_profile()
+    grid = pd.DatetimeIndex(profile.result["_x_"])
+    assert len(grid) == 101 and grid.isin(days).all()

@@ -21,6 +21,7 @@ import rashomon_dalex as rd
 from rashomon_dalex.data.splits import assign_folds, hold_out
 from rashomon_dalex.data.training import prepare
 from rashomon_dalex.h2o_backend import server
+from rashomon_dalex.h2o_backend.inputs import short_label
 
 NUMBERS = ["age", "fare", "sibsp"]
 
@@ -64,7 +65,8 @@ def test_automl_keeps_fold_models_and_holdout_predictions(titanic_set):
     assert model.cross_validation_holdout_predictions().nrow == len(titanic_set.rows("train"))
 
 
-def test_a_reproducible_run_repeats_from_its_recorded_seed(titanic):
+def test_a_reproducible_run_repeats_from_its_recorded_seed(titanic, monkeypatch):
+    monkeypatch.setattr("secrets.randbelow", lambda _: 2024)  # the seed that is generated
     options = {"max_models": 6, "nfolds": 2, "reproducible": True, "verbose": False}
     options["include_algos"] = ["GBM", "DeepLearning", "StackedEnsemble"]
     first = rd.automl(titanic[::6], "survived", **options)
@@ -72,8 +74,13 @@ def test_a_reproducible_run_repeats_from_its_recorded_seed(titanic):
         titanic[::6], "survived", random_state=first.info["training"]["random_state"], **options
     )
     assert first.model_profile().result.equals(second.model_profile().result)
-    assert "GBM_grid1_1" in set(first.leaderboard["label"])
     assert "DeepLearning" not in set(first.leaderboard["family"])
+
+
+def test_labels_are_short():
+    stamp = "AutoML_1_20270102_161738"
+    assert short_label(f"GBM_grid_1_{stamp}_model_2") == "GBM_grid1_2"
+    assert short_label(f"StackedEnsemble_BestOfFamily_1_{stamp}") == "Ensemble_Best"
 
 
 def test_ensembles_are_built_when_one_model_has_used_up_the_time(titanic):
@@ -86,6 +93,26 @@ def test_ensembles_are_built_when_one_model_has_used_up_the_time(titanic):
     }
     rset = rd.automl(titanic[::4], "survived", include_algos=algorithms, verbose=False, **budget)
     assert "StackedEnsemble" in set(rset.leaderboard["family"])
+
+
+def test_models_that_fail_to_train_are_named(titanic):
+    data = titanic[::8].assign(fare=titanic["fare"] - 10)
+    options = {"nfolds": 2, "max_models": 1, "random_state": 1}
+    with pytest.warns(rd.RashomonWarning, match="failed to train 'XGBoost_1': Response must be"):
+        rset = rd.automl(data, "fare", distribution="gamma", **options)
+    assert "failed to train" in repr(rset)
+    with pytest.raises(rd.ServerError, match="failed to train .*'GBM_2'.*Response must be"):
+        rd.automl(data, "fare", distribution="gamma", include_algos=["GBM"], **options)
+    with pytest.raises(rd.InputError, match="stopping_metric cannot be set"):
+        rd.automl(data, "fare", stopping_metric="nope", **options)
+
+
+def test_a_level_that_the_model_knows_and_the_sets_rows_lack(parts, gbm):
+    train, test, _ = parts
+    others = test[test["class"] != "3rd"]
+    rset = rd.RashomonSet([gbm], train[train["class"] != "3rd"], "survived", test=others)
+    found = rset.predict(test).result["prediction"]
+    np.testing.assert_allclose(found, own_predictions(gbm, test), atol=1e-12)
 
 
 def test_weights_reach_training():

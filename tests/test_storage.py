@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import rashomon_dalex as rd
+from rashomon_dalex.h2o_backend import server
 from rashomon_dalex.storage.folder import MANIFEST
 
 FORMAT_1 = Path(__file__).parent / "saved" / "format_1"
@@ -51,6 +52,28 @@ for name, options in {PROFILES!r}.items():
         expected, loaded = network_set.model_profile(**options), rd.load(tmp_path / name)
         pd.testing.assert_frame_equal(loaded.result, expected.result, atol=1e-12, rtol=0)
         assert loaded.summary().header == expected.summary().header
+
+
+def test_a_users_own_server_saves_and_loads_without_seeing_the_folder(
+    network_set, saved_set, tmp_path
+):
+    own = server.start()
+    code = f"""
+import h2o, rashomon_dalex as rd
+h2o.connect(url={own.url!r}, auth={own.login!r}, verbose=False)
+rset = rd.load({str(saved_set)!r})
+rset.save({str(tmp_path / "again")!r})
+del rset
+h2o.remove_all()
+rset = rd.load({str(tmp_path / "again")!r})
+rset.model_profile(band="total", variables="gender").save({str(tmp_path / "total")!r})
+"""
+    try:
+        subprocess.run([sys.executable, "-c", code], check=True)
+    finally:
+        server.stop(own.watchdog)
+    expected = network_set.model_profile(band="total", variables="gender", N=1000).result
+    pd.testing.assert_frame_equal(rd.load(tmp_path / "total").result, expected, atol=1e-6, rtol=0)
 
 
 def test_under_another_h2o_version_the_tables_still_open(network_set, saved_set):

@@ -12,7 +12,7 @@ from rashomon_dalex.explanations.cross_fitting import fold_scorers
 from rashomon_dalex.inference import truth
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.inference.dependence import Predictors
-from rashomon_dalex.inference.smoothing import Basis, smooth
+from rashomon_dalex.inference.smoothing import Basis, Clustered, smooth
 from rashomon_dalex.studies.scenarios import POST
 
 
@@ -82,6 +82,27 @@ def test_the_splines_band_holds_a_known_curve():
         inside.append((lower <= np.sin(2 * grid)) & (np.sin(2 * grid) <= upper))
         assert np.mean(upper - lower) < 0.8
     assert 0.92 < np.mean(inside) < 0.99
+
+
+def test_clustered_level_means_equal_statsmodels():
+    rng, units = np.random.default_rng(0), np.arange(90) // 6
+    levels, y = rng.integers(3, size=90) * 1.0, rng.normal(size=15)[units] + rng.normal(size=90)
+    basis = Basis.levels(levels, np.arange(3.0))
+    robust = {"groups": units, "use_correction": False}
+    fit = sm.OLS(y, basis.at_rows).fit(cov_type="cluster", cov_kwds=robust)
+    _, factors = smooth(basis, y[None], np.ones(90), Clustered(units, fit.resid))
+    np.testing.assert_allclose(factors.T @ factors, fit.cov_params(), atol=1e-7)
+
+
+def test_repeating_each_units_row_does_not_narrow_the_bands(tmp_path):
+    once = POST.sample(n=400)[["x2", "x3", "x6", "y"]].rename_axis("unit").reset_index()
+    options = {"include_algos": ["GLM"], "max_models": 1, "random_state": 1, "verbose": False}
+    rsets = [rd.automl(pd.concat([once] * k), "y", split_by="unit", **options) for k in (1, 9)]
+    rsets[1] = rd.load(rsets[1].save(tmp_path / "set"))
+    for asked in ({"band": "total"}, {"estimator": "corrected"}):
+        single, repeated = (r.model_profile(**asked).summary()["mean_width"] for r in rsets)
+        assert (repeated > 0.85 * single).all()  # as independent rows, they would give a third
+        assert repeated["x6"] < 1.3 * single["x6"]
 
 
 def test_density_ratios_equal_the_normal_formula():

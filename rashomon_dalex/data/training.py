@@ -1,20 +1,39 @@
 """A table made ready for AutoML: usable columns, test rows and folds."""
 
 from collections.abc import Hashable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.dataset import Dataset, Labelled, find_name
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.data.labelled import Labelled, find_name
 from rashomon_dalex.data.splits import assign_folds, hold_out
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, check_number
 from rashomon_dalex.limits import MAX_LEVELS, check_limit
 
 MIN_ROWS_PER_FOLD = 4
+
+
+@dataclass(frozen=True)
+class _Plan:
+    target: Target
+    names: list[Hashable]
+    weights: Hashable | None
+    split_by: Hashable | None
+    test_size: float
+    n_folds: int
+    seed: int
+
+    def dataset(self, train: Labelled, held: Labelled | None) -> Dataset:
+        built = Dataset.build(train, held, self.target, names=self.names, weights=self.weights)
+        return replace(_usable(built), units=_units(train, held, self.split_by))
+
+    def strata(self, y: pd.Series) -> Array:
+        return (self.target.encode(y) if self.target.classes else np.zeros(len(y))).astype(np.int64)
 
 
 def prepare(
@@ -30,28 +49,64 @@ def prepare(
     n_folds: int,
     seed: int,
 ) -> tuple[Dataset, Array]:
-    """The checked data, and the fold of each training row."""
+    """The checked data, and the fold of each of its training rows."""
     test_size = check_number("test_size", test_size, 0, 1, ends="()")
     train = Labelled.of(data, y)
     held = None if test is None else Labelled.of_test(test, train.y.name)
-    target = Target.describe(train.y, task, positive_class)
+    target = Target.describe(train.target_values(), task, positive_class)
     names = list(train.frame.columns)
     split_by = None if split_by is None else find_name(names, split_by, "split_by column")
     weights = None if weights is None else find_name(names, weights, "weights column")
     names = [name for name in names if name not in (split_by, weights)]
-    dataset = _usable(Dataset.build(train, held, target, names=names, weights=weights))
+    if split_by is not None:
+        seen = train.frame if train.remote is None else train.remote.extremes()
+        if seen[split_by].isna().any():
+            raise InputError(f"split_by={split_by!r} is missing in some rows.")
+    plan = _Plan(target, names, weights, split_by, test_size, n_folds, seed)
+    return (_in_python if train.remote is None else _on_cluster)(train, held, plan)
 
-    rng = np.random.default_rng(seed)
-    units = _units(train.frame, split_by)
-    strata = (target.encode(train.y) if target.classes else np.zeros(len(units))).astype(np.int64)
+
+def _in_python(train: Labelled, held: Labelled | None, plan: _Plan) -> tuple[Dataset, Array]:
+    dataset, rng = plan.dataset(train, held), np.random.default_rng(plan.seed)
+    strata = plan.strata(train.y)
+    units = np.arange(len(strata)) if dataset.units is None else dataset.units[: len(strata)]
     if held is None:
-        is_test = hold_out(strata, units, test_size, rng)
-        rows = dataset.rows[np.argsort(is_test, kind="stable")]
-        dataset = replace(dataset, rows=rows, n_train=int((~is_test).sum()))
+        is_test = hold_out(strata, units, plan.test_size, rng)
+        order = np.argsort(is_test, kind="stable")
+        dataset = replace(
+            dataset,
+            rows=dataset.rows[order],
+            n_train=int((~is_test).sum()),
+            units=None if dataset.units is None else units[order],
+        )
         strata, units = strata[~is_test], units[~is_test]
-    folds = assign_folds(strata, units, n_folds, rng)
-    _check_enough_rows(dataset, strata, folds, n_folds)
+    folds = assign_folds(strata, units, plan.n_folds, rng)
+    _check_enough_rows(dataset, strata, folds, 1, plan.n_folds)
     return dataset, folds
+
+
+def _on_cluster(train: Labelled, held: Labelled | None, plan: _Plan) -> tuple[Dataset, Array]:
+    assert train.remote is not None
+    y, n_unlabelled = str(train.y.name), train.n_unlabelled
+    usable = plan.dataset(train, held).rows.names  # bad input fails before any copy is made
+    frame = train.remote.with_factors([str(n) for n in usable if train.frame[n].dtype == object])
+    rule: dict[str, Any] = {
+        "classes": y if plan.target.classes else None,
+        "units": plan.split_by,
+        "seed": plan.seed,
+    }
+    if held is None:
+        frame, test = frame.split(plan.test_size, **rule)
+        if not frame.n_rows or not test.n_rows:
+            raise _too_few(frame.n_rows, test.n_rows, plan.n_folds)
+        held = Labelled.of(test, y)
+    frame = frame.with_folds(plan.n_folds, **rule)
+    train, fold = replace(Labelled.of(frame, y), n_unlabelled=n_unlabelled), frame.names[-1]
+    dataset = plan.dataset(train, held)
+    cells, counts = frame.counts([fold, y] if plan.target.classes else [fold])
+    strata = plan.strata(cells.iloc[:, -1])
+    _check_enough_rows(dataset, strata, cells[fold].to_numpy(), counts, plan.n_folds)
+    return dataset, train.frame[fold].to_numpy()
 
 
 def _usable(dataset: Dataset) -> Dataset:
@@ -63,29 +118,43 @@ def _usable(dataset: Dataset) -> Dataset:
         check_limit(f"Levels of {column.name!r}", len(column.levels), MAX_LEVELS, "Merge some.")
     if len(kept) == len(dataset.columns):
         return dataset
-    x = dataset.rows.x.take(kept, axis=1)
-    return replace(dataset, rows=replace(dataset.rows, columns=columns, x=x))
+    return replace(
+        dataset,
+        rows=replace(dataset.rows, columns=columns, x=dataset.rows.x.take(kept, axis=1)),
+        wholes={name: replace(w, ends=w.ends[:, kept]) for name, w in dataset.wholes.items()},
+    )
 
 
-def _units(frame: pd.DataFrame, split_by: Hashable | None) -> Array:
+def _units(train: Labelled, held: Labelled | None, split_by: Hashable | None) -> Array | None:
+    """A test row that names no unit is one of its own."""
     if split_by is None:
-        return np.arange(len(frame))
-    units, _ = pd.factorize(frame[split_by])
-    if (units < 0).any():
-        raise InputError(f"split_by={split_by!r} is missing in {(units < 0).sum()} rows.")
-    return units
+        return None
+    columns = [table.frame.reindex(columns=[split_by]) for table in (train, held) if table]
+    units, found = pd.factorize(
+        np.concatenate([column.to_numpy(object) for column in columns])[:, 0]
+    )
+    return np.where(units < 0, len(found) + np.cumsum(units < 0) - 1, units)
 
 
-def _check_enough_rows(dataset: Dataset, strata: Array, folds: Array, n_folds: int) -> None:
-    too_few = dataset.n_train < MIN_ROWS_PER_FOLD * n_folds or len(np.unique(folds)) < n_folds
-    if too_few or len(dataset.test) < 2:
-        raise InputError(
-            f"{dataset.n_train} training rows and {len(dataset.test)} test rows are too few, or "
-            f"fall into too few split_by units, for {n_folds}-fold cross-validation and a ranking."
-        )
-    for code, name in enumerate(dataset.target.classes):
-        if len(np.unique(folds[strata == code])) < 2:
+def _check_enough_rows(
+    dataset: Dataset, strata: Array, folds: Array, counts: Any, n_folds: int
+) -> None:
+    classes = dataset.target.classes
+    table = np.zeros((len(classes) or 1, n_folds), dtype=np.int64)
+    np.add.at(table, (strata, folds), counts)
+    n_train, n_test = table.sum(), dataset.part("test").n_rows
+    if n_train < MIN_ROWS_PER_FOLD * n_folds or not table.any(axis=0).all() or n_test < 2:
+        raise _too_few(n_train, n_test, n_folds)
+    for name, per_fold in zip(classes, table, strict=False):
+        if np.count_nonzero(per_fold) < 2:
             raise InputError(
-                f"Class {name!r} of {dataset.target.name!r} has {(strata == code).sum()} training "
+                f"Class {name!r} of {dataset.target.name!r} has {per_fold.sum()} training "
                 "rows, too few to cross-validate. Merge it with another class or remove its rows."
             )
+
+
+def _too_few(n_train: int, n_test: int, n_folds: int) -> InputError:
+    return InputError(
+        f"{n_train} training rows and {n_test} test rows are too few, or fall into too few "
+        f"split_by units, for {n_folds}-fold cross-validation and a ranking."
+    )

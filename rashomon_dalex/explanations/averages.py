@@ -1,13 +1,14 @@
 """Curves that average single rows' curves: partial dependence, and dalex's kernel profiles."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.rows import distinct_rows
-from rashomon_dalex.explanations.grids import Groups
+from rashomon_dalex.data.rows import Rows, distinct_rows
+from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.scoring.scorer import Scorer
 
@@ -24,8 +25,15 @@ class Averages:
 
 
 def partial_dependence(
-    scorer: Scorer, query: Query, groups: Groups, bar: Any, kept: Array = NO_ROWS
+    scorer: Scorer,
+    query: Query,
+    groups: Groups,
+    bar: Any,
+    kept: Array = NO_ROWS,
+    unchanged: Rows | None = None,
 ) -> Averages:
+    """If the query's rows were changed, their `unchanged` form decides their groups."""
+    unchanged = query.rows if unchanged is None else unchanged
     shape = (len(scorer.models), len(groups), query.width, scorer.target.n_outputs)
     sums, totals = np.zeros(shape), np.zeros(len(groups))
     ice = np.empty((len(kept), *shape[2:]))
@@ -33,7 +41,7 @@ def partial_dependence(
         chunk = slice(start, start + ROWS_COMPARED)
         # Tables of few, discrete columns repeat many rows, which need scoring only once.
         firsts, kinds = distinct_rows(query.rows.x[chunk])
-        weights = np.array([np.bincount(kinds, w) for w in groups.weights(query.rows, chunk)])
+        weights = np.array([np.bincount(kinds, w) for w in groups.weights(unchanged[chunk])])
         totals += weights.sum(axis=1)
         kept_here = np.flatnonzero((kept >= chunk.start) & (kept < chunk.stop))
         kept_kinds = kinds[kept[kept_here] - start]
@@ -47,14 +55,36 @@ def partial_dependence(
         return Averages(sums / totals[:, None, None], ice)
 
 
+def over_batches(batches: Iterable[Rows], groups: Groups, means: Callable[[Rows], Array]) -> Array:
+    """Members x groups x points x outputs over all rows, from such `means` of each batch."""
+    sums, totals = np.zeros(()), np.zeros((len(groups), 1, 1))
+    for rows in batches:
+        weights = groups.weights(rows).sum(axis=1)[:, None, None]
+        sums, totals = sums + np.nan_to_num(means(rows)) * weights, totals + weights
+    with np.errstate(invalid="ignore"):
+        return sums / totals
+
+
 def kernel_profile(
-    scorer: Scorer, query: Query, groups: Groups, bar: Any, *, span: float, accumulate: bool
+    scorer: Scorer,
+    query: Query,
+    batches: Iterable[Rows],
+    groups: Groups,
+    bar: Any,
+    *,
+    span: float,
+    accumulate: bool,
 ) -> Array:
     """dalex's conditional profile or, if `accumulate`, its accumulated one before centring."""
     shape = (len(scorer.models), len(groups), query.width, scorer.target.n_outputs)
     sums, totals = np.zeros(shape), np.zeros((len(groups), query.width))
-    for part, batch in scorer.answer(query):
-        weights, nearness = groups.weights(query.rows, part), _nearness(query[part], span)
+    answers = (
+        (rows[part], batch)
+        for rows in batches
+        for part, batch in scorer.answer(Query(rows, query.sweeps))
+    )
+    for rows, batch in answers:
+        weights, nearness = groups.weights(rows), _nearness(Query(rows, query.sweeps), span)
         totals += weights @ nearness
         for member, curves in enumerate(batch):
             if accumulate:
@@ -62,7 +92,7 @@ def kernel_profile(
                 curves[:, query.edges[:-1]] = 0
             weighted = (curves * nearness[..., None]).reshape(len(curves), -1)
             sums[member] += (weights @ weighted).reshape(shape[1:])
-        bar.update(part.stop - part.start)
+        bar.update(len(rows))
     with np.errstate(invalid="ignore"):
         means = sums / totals[..., None]
     if accumulate:

@@ -1,7 +1,6 @@
-"""What every verb starts from and records."""
+"""What every verb records, and the keys of its tables."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,60 +8,13 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import MS_PER_DAY, Column
-from rashomon_dalex.data.dataset import as_frame
-from rashomon_dalex.data.rows import Rows, sample_positions
-from rashomon_dalex.errors import InputError, listing
+from rashomon_dalex.errors import listing
+from rashomon_dalex.explanations.chosen import Chosen
 from rashomon_dalex.inference.bands import Band
-from rashomon_dalex.selection.assembly import local
+from rashomon_dalex.results.curves import variable_info
 from rashomon_dalex.selection.pool import Entry, Selection
 
 RANGE = Band("range")
-
-
-@dataclass(frozen=True, eq=False)
-class Chosen:
-    """The rows that `data=` names, and the sample of them that is used."""
-
-    source: str
-    available: Rows
-    rows: Rows
-    positions: Array | None = None
-    """Where the used rows stand among the set's own; None for given rows."""
-
-    @classmethod
-    def of(
-        cls, selection: Selection, data: Any, size: int | None, seed: int, *, labelled: bool = False
-    ) -> "Chosen":
-        source, available = selection.dataset.select(local(data), labelled=labelled)
-        rows = available.sample(size, seed)
-        if not rows.row_weights.any():
-            raise InputError("All the sampled rows have weight 0. Raise N.")
-        if source == "given":
-            return cls(source, available, rows)
-        first = selection.dataset.n_train if source == "test" else 0
-        return cls(
-            source, available, rows, first + sample_positions(len(available), len(rows), seed)
-        )
-
-    def record(self) -> dict[str, Any]:
-        weighted = self.rows.weights is not None
-        return {
-            "source": self.source,
-            "used": len(self.rows),
-            "available": len(self.available),
-            "weighted": weighted,
-        }
-
-
-def single_rows(selection: Selection, data: Any) -> tuple[Chosen, Array]:
-    """Rows that are explained one by one, and their IDs: the index if it tells them apart."""
-    if isinstance(data, str):
-        chosen = Chosen.of(selection, data, None, 0)
-        return chosen, np.arange(len(chosen.rows))
-    frame = as_frame(local(data), selection.dataset.rows.names)
-    rows = Rows.encode(frame, selection.dataset.columns)
-    ids = frame.index if frame.index.dtype.kind == "i" else pd.Index([str(i) for i in frame.index])
-    return Chosen("given", rows, rows), ids.to_numpy() if ids.is_unique else np.arange(len(ids))
 
 
 def describe(
@@ -86,7 +38,7 @@ def describe(
         "rows": [chosen.record() for chosen in rows],
         "variables": {str(column.name): _variable(column) for column in columns},
         "band": band.record(len(members)),
-        "notes": [*selection.notes(), *_new_levels(selection, rows), *notes],
+        "notes": [*selection.notes(), *_new_levels(selection, rows), *_held_only(rows), *notes],
         "random_state": random_state,
         **more,
     }
@@ -94,21 +46,25 @@ def describe(
 
 def _new_levels(selection: Selection, rows: Sequence[Chosen]) -> list[str]:
     return [
-        f"The models have never seen these levels of {given.name!r}: {listing(new, 5)}."
+        f"The set's own rows lack these levels of {given.name!r}: {listing(new, 5)}."
         for chosen in rows
         for given, known in zip(chosen.rows.columns, selection.dataset.columns, strict=True)
         if (new := given.texts[len(known.levels) :])
     ]
 
 
+def _held_only(rows: Sequence[Chosen]) -> list[str]:
+    return [
+        f"Python holds {len(chosen.held):,} of the H2OFrame's {chosen.n_available:,} rows, "
+        "and this result uses no others."
+        for chosen in rows
+        if chosen.is_sampled and chosen.n_used == len(chosen.held)
+    ]
+
+
 def _variable(column: Column) -> dict[str, Any]:
     zone = getattr(column.dtype, "tz", None)
-    return {
-        "name": int(column.name) if isinstance(column.name, int | np.integer) else str(column.name),
-        "kind": column.kind,
-        "ordered": column.is_ordered,
-        "time_zone": zone and str(zone),
-    }
+    return variable_info(column.name, column.kind, ordered=column.is_ordered, zone=zone)
 
 
 def value_keys(columns: Sequence[Column], values: Sequence[Array]) -> pd.DataFrame:

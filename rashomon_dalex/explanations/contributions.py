@@ -9,21 +9,15 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import Column, level_text
 from rashomon_dalex.data.rows import Rows
-from rashomon_dalex.explanations.context import (
-    RANGE,
-    Chosen,
-    crossed,
-    describe,
-    single_rows,
-    with_classes,
-)
+from rashomon_dalex.explanations.chosen import Chosen, single_rows
+from rashomon_dalex.explanations.context import RANGE, crossed, describe, with_classes
 from rashomon_dalex.explanations.shapley import algorithm, shap_values
 from rashomon_dalex.inference.agreement import sign_agreement
 from rashomon_dalex.limits import MAX_RESULT_VALUES, check_limit
 from rashomon_dalex.progress import progress_bar
 from rashomon_dalex.results import RashomonContributions
 from rashomon_dalex.results.base import combine
-from rashomon_dalex.results.curves import value_text
+from rashomon_dalex.results.curves import grid_texts
 from rashomon_dalex.selection.pool import Selection
 
 BACKGROUND_ROWS = 100
@@ -82,8 +76,7 @@ def contributions(
 
 
 def _texts(column: Column, encoded: Array) -> Array:
-    text = level_text if column.is_categorical else value_text
-    values = column.decode(encoded)
-    return np.array(
-        ["missing" if pd.isna(value) else text(value) for value in values], dtype=object
-    )
+    texts, present = np.full(len(encoded), "missing", dtype=object), ~np.isnan(encoded)
+    values = column.decode(encoded[present])
+    texts[present] = list(map(level_text, values)) if column.is_categorical else grid_texts(values)
+    return texts

@@ -36,10 +36,13 @@ class CrossFit:
     """The chosen rows, with grids that are dense where the rows are."""
     parts: list[tuple[Array, Array]]
     """For each fold and the test rows: the rows, and members x groups x points x outputs."""
+    predictions: Array
+    """Rows x outputs: the members' mean."""
     residuals: Array
     """Members x rows x outputs."""
     variances: Array
     """Rows x outputs: a rough estimate of each residual's variance."""
+    units: Array | None
 
     @classmethod
     def of(cls, request: Request, scorers: list[Scorer], asked: Query, bar: Any) -> "CrossFit":
@@ -59,15 +62,15 @@ class CrossFit:
         for part, scorer in enumerate([*scorers, selection.scorer]):
             which = np.flatnonzero(part_of_row[request.chosen.positions] == part)
             if len(which):
-                their_groups = replace(groups, of_rows=groups.of_rows[which])
-                averages = partial_dependence(scorer, Query(rows[which], sweeps), their_groups, bar)
+                averages = partial_dependence(scorer, Query(rows[which], sweeps), groups, bar)
                 parts.append((which, averages.curves))
                 predictions[:, which] = scorer.predict(rows[which])
         residuals, mean = target.outcomes(rows.y) - predictions, predictions.mean(axis=0)
         variances = residuals.mean(axis=0) ** 2
         if target.classes:  # where a class is rare, residuals alone would suggest certainty
             variances = (variances + mean * (1 - mean)) / 2
-        return cls(Query(rows, sweeps), parts, residuals, variances)
+        units = None if dataset.units is None else dataset.units[request.chosen.positions]
+        return cls(Query(rows, sweeps), parts, mean, residuals, variances, units)
 
     def curves_at_rows(self, number: int, group: int, output: int, weights: Array) -> Array:
         """Members x rows: the held-out curve of sweep `number` at each row's own value.

@@ -1,4 +1,4 @@
-"""The values at which a variable is profiled, and the groups of rows."""
+"""The values at which a variable is profiled."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.columns import MS_PER_DAY, Column, level_text
+from rashomon_dalex.data.columns import Column
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import InputError, check_choice, check_count, check_number, not_among
-from rashomon_dalex.limits import MAX_GRID_POINTS, MAX_GROUPS, check_limit
+from rashomon_dalex.limits import MAX_GRID_POINTS, check_limit
 from rashomon_dalex.scoring.query import Sweep
 
 FEW_VALUES = 20
 MOST_LEVELS = 30
-MISSING_GROUP = "(missing)"
 
 
 @dataclass(frozen=True)
@@ -65,11 +64,11 @@ class GridRule:
                         f"{MOST_LEVELS} most frequent are shown. variable_splits chooses others."
                     )
             else:
-                grid = self._numeric_grid(values, MS_PER_DAY if column.kind == "date" else 1)
+                grid = self._numeric_grid(values, column)
             sweeps.append(Sweep(j, grid))
         return tuple(sweeps), notes
 
-    def _numeric_grid(self, values: Array, unit: int) -> Array:
+    def _numeric_grid(self, values: Array, column: Column) -> Array:
         values = np.sort(values)
         distinct = values[np.append(True, values[1:] != values[:-1])]
         if len(distinct) <= min(FEW_VALUES, self.points):
@@ -84,9 +83,19 @@ class GridRule:
         grid = quantiles(shares)
         if self.type == "uniform":
             grid = np.linspace(grid[0], grid[-1], self.points)
-        if not (distinct % unit).any():
-            grid = np.round(grid / unit) * unit
+        if (_whole(distinct, column) == distinct).all():
+            grid = _whole(grid, column)
         return np.unique(grid) + 0.0  # no -0.0 on an axis
+
+
+def _whole(values: Array, column: Column) -> Array:
+    """The nearest integers or, for dates, the nearest midnights of their time zone."""
+    if column.kind != "date":
+        return np.round(values)
+    days = column.decode(values).dt.round(
+        "D", ambiguous=np.ones(len(values), bool), nonexistent="shift_forward"
+    )
+    return column.encode(days)[1]
 
 
 def _present(values: Array) -> Array:
@@ -101,36 +110,3 @@ def _given_grid(column: Column, values: Any) -> Array:
         raise InputError(f"variable_splits has no values for {column.name!r}.")
     check_limit(f"Grid of {column.name!r}", len(grid), MAX_GRID_POINTS, "Pass fewer values.")
     return pd.unique(grid) if column.is_categorical else np.unique(grid)
-
-
-@dataclass(frozen=True, eq=False)
-class Groups:
-    names: list[str] | None
-    """None without `groups=`."""
-    of_rows: Array
-    variables: list[str] | None = None
-
-    @classmethod
-    def of(cls, dataset: Dataset, rows: Rows, groups: Any) -> "Groups":
-        if groups is None:
-            return cls(None, np.zeros(len(rows), dtype=int))
-        positions = dataset.positions(groups)
-        x = np.nan_to_num(rows.x[:, positions], nan=np.inf)
-        found, of_rows = np.unique(x, axis=0, return_inverse=True)
-        check_limit("Groups", len(found), MAX_GROUPS, "Group by a column with few values.")
-        columns = [rows.columns[j] for j in positions]
-        names = ["_".join(map(_group_text, columns, values)) for values in found]
-        if len(set(names)) < len(names):
-            names = [" / ".join(map(_group_text, columns, values)) for values in found]
-        return cls(names, of_rows.ravel(), [str(column.name) for column in columns])
-
-    def __len__(self) -> int:
-        return len(self.names or [None])
-
-    def weights(self, rows: Rows, part: slice | Array = slice(None)) -> Array:
-        """Groups x rows: a row's weight in its own group, and 0 in the others."""
-        return (self.of_rows[part] == np.arange(len(self))[:, None]) * rows[part].row_weights
-
-
-def _group_text(column: Column, value: float) -> str:
-    return MISSING_GROUP if np.isinf(value) else level_text(column.decode(np.array([value]))[0])

@@ -5,15 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rashomon_dalex.explanations.context import (
-    RANGE,
-    Chosen,
-    crossed,
-    describe,
-    single_rows,
-    value_keys,
-    with_classes,
-)
+from rashomon_dalex.explanations.chosen import Chosen, single_rows
+from rashomon_dalex.explanations.context import RANGE, crossed, describe, value_keys, with_classes
 from rashomon_dalex.explanations.grids import GridRule
 from rashomon_dalex.limits import MAX_RESULT_VALUES, check_limit
 from rashomon_dalex.results import RashomonIce
@@ -29,7 +22,7 @@ def ice(
     chosen, ids = single_rows(selection, new_rows)
     rows, positions = chosen.rows, rule.variables(dataset, variables)
     grid_rows = Chosen.of(selection, data, None, 0)
-    sweeps, notes = rule.sweeps(dataset, grid_rows.rows, positions)
+    sweeps, notes = rule.sweeps(dataset, grid_rows.for_grids, positions)
     if grid_rows.source == "given":  # both frames may bring new levels, which need distinct codes
         rows = rows.encode(rows.to_frame(), grid_rows.rows.columns)
     query, scorer = Query(rows, sweeps), selection.scorer

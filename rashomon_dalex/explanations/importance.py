@@ -1,6 +1,7 @@
 """`model_parts`: importance by permutation, by splits, and by mean absolute SHAP value."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from scipy.stats import rankdata
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import InputError
-from rashomon_dalex.explanations.context import RANGE, Chosen, describe, value_keys, with_classes
+from rashomon_dalex.explanations.chosen import Chosen
+from rashomon_dalex.explanations.context import RANGE, describe, value_keys, with_classes
 from rashomon_dalex.explanations.contributions import Shap
 from rashomon_dalex.progress import progress_bar
 from rashomon_dalex.results import RashomonImportance
@@ -132,10 +134,12 @@ def by_impurity(selection: Selection, positions: list[int]) -> RashomonImportanc
             f"These members have no splits and are left out: {', '.join(lacking)}. "
             f"`best` is {first}."
         )
-    trained_on = selection.dataset.train
+    trained_on = replace(
+        Chosen.of_part("train", selection.dataset.part("train")), uses_cluster=True
+    )
     info = describe(
         selection,
-        [Chosen("train", trained_on, trained_on)] if len(trained_on) else [],
+        [trained_on] if trained_on.n_used else [],
         columns,
         notes=notes,
         members=list(having),

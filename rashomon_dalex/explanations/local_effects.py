@@ -1,6 +1,6 @@
 """Apley and Zhu's accumulated local effects, with the grid values as the edges of the bins."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -9,87 +9,130 @@ import numpy as np
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
-from rashomon_dalex.explanations.grids import Groups
+from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.scoring.query import Query, Sweep
 from rashomon_dalex.scoring.scorer import Scorer
 
 COMPARED_QUANTILES = np.linspace(0, 1, 100)
 
 
-@dataclass(frozen=True, eq=False)
-class _Steps:
-    """How one group's curve of one variable is built, from each row's step across its bin."""
+@dataclass(eq=False)
+class _Curve:
+    """One group's curve of one variable, built from each row's step across its bin."""
 
+    group: int
     sweep: Sweep
+    points: slice
     edges: Array
     """The points of the grid that bound the bins, in the order of accumulation."""
-    rows: Array
-    bins: Array
+    is_categorical: bool
+    sums: Array
+    """Bins x members x outputs."""
+    bin_weights: Array
     edge_weights: Array
     """For centring."""
 
+    def place(self, rows: Rows, weights: Array) -> tuple[Array, Array]:
+        """The rows that take a step, and their bins."""
+        values, edges = rows.x[:, self.sweep.position], self.sweep.grid[self.edges]
+        if self.is_categorical:
+            # The step between two neighbouring levels is averaged over the rows of both.
+            members = [np.flatnonzero((values == code) & (weights > 0)) for code in edges]
+            pairs = [np.append(*pair) for pair in pairwise(members)]
+            self.edge_weights += [weights[rows].sum() for rows in members]
+            return np.concatenate(pairs), np.repeat(np.arange(len(pairs)), list(map(len, pairs)))
+        inside, uppers = _binned(values, weights, edges)
+        in_bin = np.bincount(uppers - 1, weights[inside], len(edges) - 1)
+        self.edge_weights += np.append(in_bin, 0) + np.append(0, in_bin)
+        return inside, uppers - 1
 
-def local_effects(scorer: Scorer, query: Query, groups: Groups, bar: Any) -> Array:
-    """Members x groups x grid points x outputs, centred on zero; NaN beyond a group's rows."""
-    rows = query.rows
-    curves = np.full(
-        (len(scorer.models), len(groups), query.width, scorer.target.n_outputs), np.nan
-    )
-    plans = [
-        (group, points, steps)
+    def add(self, steps: Array, bins: Array, weights: Array) -> None:
+        np.add.at(self.sums, bins, steps.transpose(1, 0, 2) * weights[:, None, None])
+        self.bin_weights += np.bincount(bins, weights, len(self.sums))
+
+    def on_grid(self) -> Array:
+        """Members x the sweep's points x outputs."""
+        steps = self.sums / self.bin_weights[:, None, None]
+        at_edges = np.cumsum([np.zeros_like(steps[0]), *steps], axis=0)
+        at_edges -= np.average(at_edges, axis=0, weights=self.edge_weights)
+        grid, order = self.sweep.grid, np.arange(len(self.edges))
+        if self.is_categorical:
+            values = np.full((len(grid), *at_edges.shape[1:]), np.nan)
+            values[self.edges] = at_edges
+        else:
+            place = np.interp(grid, grid[self.edges], order, np.nan, np.nan)
+            below = np.minimum(np.nan_to_num(place).astype(int), len(order) - 2)
+            share = (place - below)[:, None, None]
+            values = at_edges[below] * (1 - share) + at_edges[below + 1] * share
+        return values.transpose(1, 0, 2)
+
+
+def local_effects(
+    scorer: Scorer, query: Query, batches: Iterable[Rows], groups: Groups, bar: Any
+) -> Array:
+    """Members x groups x grid points x outputs, centred on zero; NaN beyond a group's rows.
+
+    The rows of `query` set the bins, and those of `batches` the effects.
+    """
+    n_members, n_outputs = len(scorer.models), scorer.target.n_outputs
+    curves = [
+        _Curve(
+            group,
+            sweep,
+            points,
+            edges,
+            query.rows.columns[sweep.position].is_categorical,
+            np.zeros((len(edges) - 1, n_members, n_outputs)),
+            np.zeros(len(edges) - 1),
+            np.zeros(len(edges)),
+        )
+        for group, weights in enumerate(groups.weights(query.rows))
         for sweep, points in query.spans()
-        for group, weights in enumerate(groups.weights(rows))
-        if (steps := _plan(rows, weights, sweep)) is not None
+        if len(edges := _edges(query.rows, weights, sweep)) > 1
     ]
+    for rows in batches:
+        _add_steps(scorer, rows, groups.weights(rows), curves, bar)
+    result = np.full((n_members, len(groups), query.width, n_outputs), np.nan)
+    for curve in curves:
+        result[:, curve.group, curve.points] = curve.on_grid()
+    return result
+
+
+def _add_steps(scorer: Scorer, rows: Rows, weights: Array, curves: list[_Curve], bar: Any) -> None:
+    placed = [(curve, *curve.place(rows, weights[curve.group])) for curve in curves]
+    placed = [entry for entry in placed if len(entry[1])]
 
     def at_both_edges() -> Iterator[Array]:
-        for _, _, steps in plans:
-            for edges in (steps.edges[:-1], steps.edges[1:]):
-                x = rows.x[steps.rows]
-                x[:, steps.sweep.position] = steps.sweep.grid[edges[steps.bins]]
+        for curve, which, bins in placed:
+            for edges in (curve.edges[:-1], curve.edges[1:]):
+                x = rows.x[which]
+                x[:, curve.sweep.position] = curve.sweep.grid[edges[bins]]
                 yield x
 
     predictions = scorer.predict_each(rows, at_both_edges())
-    for group, points, steps in plans:
+    for curve, which, bins in placed:
         lower, upper = next(predictions), next(predictions)
-        at_edges = _accumulated(upper - lower, steps, rows.row_weights[steps.rows])
-        if rows.columns[steps.sweep.position].is_categorical:
-            curves[:, group, points][:, steps.edges] = at_edges
-        else:
-            curves[:, group, points] = _across_empty_bins(at_edges, steps)
-        bar.update(len(rows) / len(plans))
-    return curves
+        curve.add(upper - lower, bins, rows.row_weights[which])
+        bar.update(len(rows) / len(placed))
 
 
-def _plan(rows: Rows, weights: Array, sweep: Sweep) -> _Steps | None:
-    values, grid = rows.x[:, sweep.position], sweep.grid
-    if rows.columns[sweep.position].is_categorical:
-        return _plan_levels(rows, weights, sweep)
-    inside = np.flatnonzero((weights > 0) & (values >= grid[0]) & (values <= grid[-1]))
-    if len(inside) == 0 or len(grid) < 2:
-        return None
-    # An empty bin joins the next, as a zero effect there would flatten the curve.
-    uppers, bins = np.unique(
-        np.maximum(np.searchsorted(grid, values[inside]), 1), return_inverse=True
-    )
-    in_bin = np.bincount(bins, weights[inside])
-    edge_weights = np.append(in_bin, 0) + np.append(0, in_bin)
-    return _Steps(sweep, np.append(uppers[0] - 1, uppers), inside, bins, edge_weights)
+def _binned(values: Array, weights: Array, edges: Array) -> tuple[Array, Array]:
+    """The rows within the edges, and the upper edge of each one's bin."""
+    inside = np.flatnonzero((weights > 0) & (values >= edges[0]) & (values <= edges[-1]))
+    return inside, np.maximum(np.searchsorted(edges, values[inside]), 1)
 
 
-def _plan_levels(rows: Rows, weights: Array, sweep: Sweep) -> _Steps | None:
-    values = rows.x[:, sweep.position]
+def _edges(rows: Rows, weights: Array, sweep: Sweep) -> Array:
+    values, column = rows.x[:, sweep.position], rows.columns[sweep.position]
+    if not column.is_categorical:
+        # An empty bin joins the next, as a zero effect there would flatten the curve.
+        uppers = np.unique(_binned(values, weights, sweep.grid)[1])
+        return np.append(uppers[:1] - 1, uppers[uppers < len(sweep.grid)])
     members = [np.flatnonzero((values == code) & (weights > 0)) for code in sweep.grid]
     edges = np.array([point for point in np.argsort(sweep.grid) if len(members[point])])
-    if len(edges) < 2:
-        return None
-    if not rows.columns[sweep.position].is_ordered and len(edges) > 2:
-        edges = edges[_by_similarity(rows, sweep.position, [members[point] for point in edges])]
-    # The step between two neighbouring levels is averaged over the rows of both.
-    pairs = [np.append(members[a], members[b]) for a, b in pairwise(edges)]
-    bins = np.repeat(np.arange(len(pairs)), list(map(len, pairs)))
-    in_level = np.array([weights[members[point]].sum() for point in edges])
-    return _Steps(sweep, edges, np.concatenate(pairs), bins, in_level)
+    if column.is_ordered or len(edges) <= 2:
+        return edges
+    return edges[_by_similarity(rows, sweep.position, [members[point] for point in edges])]
 
 
 def _by_similarity(rows: Rows, own: int, members: list[Array]) -> Array:
@@ -114,19 +157,3 @@ def _by_similarity(rows: Rows, own: int, members: list[Array]) -> Array:
     centring = np.eye(len(members)) - 1 / len(members)
     axis = np.linalg.eigh(-centring @ distances**2 @ centring)[1][:, -1]
     return np.argsort(axis.round(10), kind="stable")
-
-
-def _accumulated(differences: Array, steps: _Steps, weights: Array) -> Array:
-    sums = np.zeros((len(steps.edges), len(differences), differences.shape[2]))
-    np.add.at(sums, steps.bins + 1, differences.transpose(1, 0, 2) * weights[:, None, None])
-    sums[1:] /= np.bincount(steps.bins, weights)[:, None, None]
-    curve = np.cumsum(sums, axis=0)
-    return (curve - np.average(curve, axis=0, weights=steps.edge_weights)).transpose(1, 0, 2)
-
-
-def _across_empty_bins(at_edges: Array, steps: _Steps) -> Array:
-    grid = steps.sweep.grid
-    place = np.interp(grid, grid[steps.edges], np.arange(len(steps.edges)), np.nan, np.nan)
-    below = np.minimum(np.nan_to_num(place).astype(int), len(steps.edges) - 2)
-    share = (place - below)[:, None]
-    return at_edges[:, below] * (1 - share) + at_edges[:, below + 1] * share

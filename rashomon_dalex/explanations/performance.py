@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rashomon_dalex.explanations.context import RANGE, Chosen, crossed, describe
+from rashomon_dalex.explanations.chosen import Chosen
+from rashomon_dalex.explanations.context import RANGE, crossed, describe
 from rashomon_dalex.results import RashomonPerformance
 from rashomon_dalex.results.base import combine
+from rashomon_dalex.selection.cluster_scores import cluster_can_score, cluster_scores
 from rashomon_dalex.selection.metrics import METRICS, TASK_METRICS
 from rashomon_dalex.selection.pool import Selection, scorer_of
 
@@ -20,24 +22,28 @@ NOTES = {
 def performance(selection: Selection, data: Any) -> RashomonPerformance:
     pool, target = selection.pool, selection.dataset.target
     chosen = Chosen.of(selection, data, None, 0, labelled=True)
-    # One pass over each model costs less than reading those outside the set.
-    predictions = scorer_of(pool.open(pool.entries), pool.dataset, in_process=False).predict(
-        chosen.rows
-    )
     metrics = {name: METRICS[name] for name in TASK_METRICS[target.task]}
     if pool.metric.function is not None:
         metrics = {pool.metric.name: pool.metric} | {
             n: m for n, m in metrics.items() if n != pool.metric.name
         }
-    scores = np.column_stack(
-        [metric.scores(target, chosen.rows, predictions) for metric in metrics.values()]
-    )
+    models = pool.open(pool.entries)
+    if len(chosen.parts) == 1 and cluster_can_score(models, list(metrics.values())):
+        chosen = chosen.reaching(None)
+    if chosen.uses_cluster:
+        scores = cluster_scores(models, chosen.parts[0], target, list(metrics.values()))
+    else:
+        # One pass over each model costs less than reading those outside the set.
+        predictions = scorer_of(models, pool.dataset, in_process=False).predict(chosen.rows)
+        scores = np.column_stack(
+            [metric.scores(target, chosen.rows, predictions) for metric in metrics.values()]
+        )
 
     keys, size = pd.DataFrame({"metric": list(metrics)}), len(selection.members)
     tables = combine(keys, scores[:size], [entry.label for entry in selection.members], RANGE)
     board = selection.leaderboard().rename(columns={"label": "model"})
-    models = crossed(board[["model", "family", "in_set"]], keys).assign(estimate=scores.ravel())
-    tables["models"] = models[["metric", "model", "family", "in_set", "estimate"]]
+    cells = crossed(board[["model", "family", "in_set"]], keys).assign(estimate=scores.ravel())
+    tables["models"] = cells[["metric", "model", "family", "in_set", "estimate"]]
     gaps = pool.gaps(selection.epsilon_type) + 0.0
     sizes = np.searchsorted(gaps, gaps, side="right")
     tables["epsilon"] = board[["model"]].assign(epsilon=gaps, size=sizes, ratio=sizes / len(gaps))

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rashomon_dalex.explanations.context import RANGE, describe, single_rows, with_classes
+from rashomon_dalex.explanations.chosen import single_rows
+from rashomon_dalex.explanations.context import RANGE, describe, with_classes
 from rashomon_dalex.results import RashomonPrediction
 from rashomon_dalex.results.base import combine
 from rashomon_dalex.selection.metrics import predicted_class

@@ -1,18 +1,26 @@
 """`model_profile` for single variables."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.rows import sample_positions
+from rashomon_dalex.data.rows import Rows, sample_positions
 from rashomon_dalex.explanations import profile_notes
-from rashomon_dalex.explanations.averages import kernel_profile, partial_dependence
+from rashomon_dalex.explanations.averages import (
+    Averages,
+    kernel_profile,
+    over_batches,
+    partial_dependence,
+)
 from rashomon_dalex.explanations.context import (
     RANGE,
     crossed,
     value_keys,
     with_classes,
 )
+from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.explanations.local_effects import local_effects
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.explanations.true_curves import with_true_band
@@ -32,17 +40,18 @@ RUG_ROWS = 300
 def profile(
     request: Request, positions: list[int], type: str, span: float | None
 ) -> RashomonProfile:
-    selection, rows, groups = request.selection, request.chosen.rows, request.groups
-    sweeps, notes = request.rule.sweeps(selection.dataset, request.chosen.available, positions)
+    selection, chosen, groups = request.selection, request.chosen, request.groups
+    rows = chosen.rows
+    sweeps, notes = request.rule.sweeps(selection.dataset, chosen.for_grids, positions)
     query, scorer = Query(rows, sweeps), selection.scorer
     request.check_size(query.width)
     points = value_keys([rows.columns[j] for j in positions], [sweep.grid for sweep in sweeps])
     extra = {"rug": _rug(query)}
-    with one_blas_thread(), progress_bar("Profiling", len(rows), request.verbose) as bar:
+    with one_blas_thread(), progress_bar("Profiling", chosen.n_used, request.verbose) as bar:
         if type == "partial":
             n_kept = TRUE_BAND_ROWS if request.band.is_for_truth else DIAGNOSED_ROWS
             kept = sample_positions(len(rows), n_kept, request.band.random_state)
-            averages = partial_dependence(scorer, query, groups, bar, kept)
+            averages = _partial(request, query, kept, bar)
             curves, ice = averages.curves, averages.ice[..., selection.dataset.target.shown]
             extra["ice"] = _drawn_ice(request, points, kept, ice)
             if groups.names is None:
@@ -52,19 +61,8 @@ def profile(
                 curves = np.concatenate(
                     [with_true_band(request, query, averages, kept, bar), curves]
                 )
-        elif type == "conditional":
-            curves = kernel_profile(
-                scorer, query, groups, bar, span=span or DALEX_SPAN, accumulate=False
-            )
-        elif span is None:
-            curves = local_effects(scorer, query, groups, bar) + _mean_predictions(
-                request, by_group=True
-            )
         else:
-            curves = kernel_profile(scorer, query, groups, bar, span=span, accumulate=True)
-            for _, part in query.spans():
-                curves[:, :, part] -= curves[:, :, part].mean(axis=(1, 2), keepdims=True)
-            curves += _mean_predictions(request, by_group=False)
+            curves = _local(request, query, type, span, bar)
     keys, values = request.cells(points, curves)
     if absent := points["variable"][~points["variable"].isin(keys["variable"])].unique().tolist():
         notes.append(
@@ -87,12 +85,41 @@ def profile(
     return RashomonProfile(tables | extra, info)
 
 
-def _mean_predictions(request: Request, *, by_group: bool) -> Array:
-    rows = request.chosen.rows
-    weights = request.groups.weights(rows) if by_group else rows.row_weights[None]
-    with np.errstate(invalid="ignore"):
-        shares = weights / weights.sum(axis=1, keepdims=True)
-    return (shares @ request.selection.scorer.predict(rows))[:, :, None]
+def _partial(request: Request, query: Query, kept: Array, bar: Any) -> Averages:
+    scorer, groups = request.selection.scorer, request.groups
+    if not request.chosen.uses_cluster:
+        return partial_dependence(scorer, query, groups, bar, kept)
+
+    def means(rows: Rows) -> Array:
+        return partial_dependence(scorer, Query(rows, query.sweeps), groups, bar).curves
+
+    of_kept = scorer.answer(Query(query.rows[kept], query.sweeps))
+    ice = np.concatenate([batch.mean(axis=0) for _, batch in of_kept])
+    return Averages(over_batches(request.chosen.batches(), groups, means), ice)
+
+
+def _local(request: Request, query: Query, type: str, span: float | None, bar: Any) -> Array:
+    """The profiles that use each row only near its own value."""
+    scorer, groups = request.selection.scorer, request.groups
+    work = (scorer, query, request.chosen.batches(), groups, bar)
+    if type == "conditional":
+        return kernel_profile(*work, span=span or DALEX_SPAN, accumulate=False)
+    if span is None:
+        return local_effects(*work) + _mean_predictions(request, groups)
+    curves = kernel_profile(*work, span=span, accumulate=True)
+    for _, part in query.spans():
+        curves[:, :, part] -= curves[:, :, part].mean(axis=(1, 2), keepdims=True)
+    return curves + _mean_predictions(request, Groups())
+
+
+def _mean_predictions(request: Request, groups: Groups) -> Array:
+    def means(rows: Rows) -> Array:
+        weights = groups.weights(rows)
+        with np.errstate(invalid="ignore"):
+            shares = weights / weights.sum(axis=1, keepdims=True)
+        return (shares @ request.selection.scorer.predict(rows))[:, :, None]
+
+    return over_batches(request.chosen.batches(), groups, means)
 
 
 def _rug(query: Query) -> pd.DataFrame:
@@ -114,9 +141,8 @@ def _drawn_ice(request: Request, points: pd.DataFrame, kept: Array, ice: Array) 
     drawn = sample_positions(len(kept), DRAWN_ROWS, 0)
     rows = pd.DataFrame({"row": kept[drawn]})
     if request.groups.names is not None:
-        rows["group"] = np.array(request.groups.names, dtype=object)[
-            request.groups.of_rows[kept[drawn]]
-        ]
+        of_rows = request.groups.holds(request.chosen.rows[kept[drawn]]).argmax(axis=0)
+        rows["group"] = np.array(request.groups.names, dtype=object)[of_rows]
     return with_classes(crossed(rows, points), request.selection).assign(
         estimate=ice[drawn].ravel()
     )

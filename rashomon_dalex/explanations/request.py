@@ -8,8 +8,10 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import InputError
-from rashomon_dalex.explanations.context import Chosen, crossed, describe, with_classes
-from rashomon_dalex.explanations.grids import GridRule, Groups
+from rashomon_dalex.explanations.chosen import Chosen
+from rashomon_dalex.explanations.context import crossed, describe, with_classes
+from rashomon_dalex.explanations.grids import GridRule
+from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.limits import MAX_RESULT_VALUES, check_limit
 from rashomon_dalex.selection.pool import Selection

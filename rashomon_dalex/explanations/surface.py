@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import InputError
-from rashomon_dalex.explanations.averages import partial_dependence
+from rashomon_dalex.explanations.averages import over_batches, partial_dependence
 from rashomon_dalex.explanations.context import crossed, value_keys
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.progress import progress_bar
@@ -20,29 +22,33 @@ MOST_POINTS_PER_AXIS = 25
 def surface(request: Request, pairs: list[list[int]]) -> RashomonSurface:
     if any(len(pair) != 2 for pair in pairs):
         raise InputError("Each pair in variables must name two different variables.")
-    selection, rows = request.selection, request.chosen.rows
+    selection, rows, groups = request.selection, request.chosen.rows, request.groups
     rule = replace(request.rule, points=min(request.rule.points, MOST_POINTS_PER_AXIS))
     positions = list(dict.fromkeys(j for pair in pairs for j in pair))
-    sweeps, notes = rule.sweeps(selection.dataset, request.chosen.available, positions)
+    sweeps, notes = rule.sweeps(selection.dataset, request.chosen.for_grids, positions)
     sweep_of = dict(zip(positions, sweeps, strict=True))
     request.check_size(sum(len(sweep_of[a].grid) * len(sweep_of[b].grid) for a, b in pairs))
 
-    points, slices = [], []
+    points = []
+    for pair in pairs:
+        first, second = (value_keys([rows.columns[j]], [sweep_of[j].grid]) for j in pair)
+        points.append(crossed(first, second.add_suffix("2")))
+
+    def means(batch: Rows) -> Array:
+        slices = []
+        for first, second in pairs:
+            fixed = replace(batch, x=batch.x.copy())
+            for value in sweep_of[first].grid:
+                fixed.x[:, first] = value
+                query = Query(fixed, (sweep_of[second],))
+                found = partial_dependence(selection.scorer, query, groups, bar, unchanged=batch)
+                slices.append(found.curves)
+        return np.concatenate(slices, axis=2)
+
     n_passes = sum(len(sweep_of[a].grid) for a, _ in pairs)
-    with progress_bar("Profiling", n_passes * len(rows), request.verbose) as bar:
-        for pair in pairs:
-            first, second = (value_keys([rows.columns[j]], [sweep_of[j].grid]) for j in pair)
-            points.append(crossed(first, second.add_suffix("2")))
-            for value in sweep_of[pair[0]].grid:
-                fixed = replace(rows, x=rows.x.copy())
-                fixed.x[:, pair[0]] = value
-                query = Query(fixed, (sweep_of[pair[1]],))
-                slices.append(
-                    partial_dependence(selection.scorer, query, request.groups, bar).curves
-                )
-    keys, values = request.cells(
-        pd.concat(points, ignore_index=True), np.concatenate(slices, axis=2)
-    )
+    with progress_bar("Profiling", n_passes * request.chosen.n_used, request.verbose) as bar:
+        surfaces = over_batches(request.chosen.batches(), groups, means)
+    keys, values = request.cells(pd.concat(points, ignore_index=True), surfaces)
     tables = combine(keys, values, selection.scorer.labels, request.band)
     tables["estimates"]["spread"] = np.ptp(values, axis=0)
     return RashomonSurface(tables, request.info(positions, notes, type="partial"))

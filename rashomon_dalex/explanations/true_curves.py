@@ -1,6 +1,6 @@
 """The total band and the corrected profile: statements about the true curve."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from rashomon_dalex.explanations.cross_fitting import CrossFit, fold_scorers
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.inference import truth
 from rashomon_dalex.inference.dependence import Dependence, Predictors
-from rashomon_dalex.inference.smoothing import Basis
+from rashomon_dalex.inference.smoothing import Basis, Clustered
 from rashomon_dalex.scoring.query import Query, Sweep
 from rashomon_dalex.scoring.scorer import Scorer
 
@@ -65,7 +65,9 @@ def with_true_band(
                     np.full(len(sweep.grid), np.nan), np.zeros((1, len(sweep.grid)))
                 )
                 if design is not None:
-                    estimate = design.corrected(fit, number, group, output, weights, averaging)
+                    at_rows = fit.curves_at_rows(number, group, output, weights)
+                    averaging *= np.sqrt(design.effect(fit, at_rows, output, weights))
+                    estimate = design.corrected(fit, at_rows, output, weights, averaging)
                 if without_folds is not None:
                     of_members, of_folds = (
                         a[:, group, points, output] for a in (averages.curves, without_folds)
@@ -103,18 +105,28 @@ class _Design:
             used, values, reached, basis, predictors.dependence(sweep.position, used[members])
         )
 
+    def effect(self, fit: CrossFit, at_rows: Array, output: int, weights: Array) -> float:
+        """The design effect of averaging, from what the other variables add to each prediction."""
+        if fit.units is None:
+            return 1.0
+        of_others = (fit.predictions[:, output] - at_rows.mean(axis=0))[self.used]
+        return truth.design_effect(of_others, weights[self.used], fit.units[self.used])
+
     def corrected(
-        self, fit: CrossFit, number: int, group: int, output: int, weights: Array, averaging: Array
+        self, fit: CrossFit, at_rows: Array, output: int, weights: Array, averaging: Array
     ) -> truth.Estimate:
-        outcomes = fit.curves_at_rows(number, group, output, weights) + fit.residuals[..., output]
+        residuals, clustered = fit.residuals[:, self.used, output], None
+        if fit.units is not None:
+            clustered = Clustered(fit.units[self.used], residuals.mean(axis=0))
         found = truth.corrected(
             self.basis,
             self.values,
-            outcomes[:, self.used],
+            at_rows[:, self.used] + residuals,
             fit.variances[self.used, output],
             weights[self.used],
             self.dependence,
             averaging[:, self.reached],
+            clustered,
         )
         curve, factors = (
             np.full(len(self.reached), np.nan),
@@ -130,10 +142,7 @@ def _without_folds(request: Request, scorers: list[Scorer], query: Query, bar: A
     some = np.concatenate(
         [np.flatnonzero(weights)[::step] for weights in groups.weights(query.rows)]
     )
-    query, groups = (
-        Query(query.rows[some], query.sweeps),
-        replace(groups, of_rows=groups.of_rows[some]),
-    )
+    query = Query(query.rows[some], query.sweeps)
     bar.total += len(scorers) * len(some)
     return np.array(
         [partial_dependence(s, query, groups, bar).curves.mean(axis=0) for s in scorers]

@@ -13,10 +13,11 @@ from h2o.exceptions import H2OError
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.dataset import Dataset
-from rashomon_dalex.errors import InputError, RashomonWarning, ServerError
+from rashomon_dalex.errors import InputError, RashomonWarning, ServerError, listing
 from rashomon_dalex.h2o_backend import rest, server
-from rashomon_dalex.h2o_backend.frames import Field, uploaded
+from rashomon_dalex.h2o_backend.inputs import short_label
 from rashomon_dalex.h2o_backend.ownership import Owner, all_keys
+from rashomon_dalex.h2o_backend.training_frame import role_names, training_frame
 from rashomon_dalex.progress import progress_bar
 
 ENSEMBLES = "StackedEnsemble"
@@ -25,36 +26,50 @@ BUSY = ("RUNNING", "CANCEL_PENDING")
 CANCEL_WAIT_SECS = 10
 
 
-def train(dataset: Dataset, folds: Array, options: dict[str, Any], *, verbose: bool) -> list[Any]:
-    """The run's models. They leave the server when nothing refers to any of them."""
+def train(
+    dataset: Dataset, folds: Array, options: dict[str, Any], *, verbose: bool
+) -> tuple[list[Any], list[str]]:
+    """The run's models, which leave the server when nothing refers to them, and notes on others."""
     server.working_connection()
-    fields, roles = _fields(dataset, folds)
-    run = _Run()
+    roles, run = role_names(dataset), _Run()
     if "weights_column" in roles:
         options = _with_weighted_ensembles(options, roles["weights_column"])
     request = _request(run.project, options)
-    limits = request["build_control"]["stopping_criteria"]
-    with uploaded(fields) as frame:
+    with training_frame(dataset, folds) as frame:
         request["input_spec"] = {"training_frame": frame, **roles}
         try:
-            started = time.monotonic()
-            ids = run.build(request, verbose)
-            time_left = options["max_runtime_secs"] - (time.monotonic() - started)
-            if not ids and time_left > 1:  # an even share of the time was too short for any model
-                limits.update(NO_TIME_LIMITS, max_runtime_secs=time_left)
-                ids = run.build(request, verbose)
-            if _ensembles_were_crowded_out(ids, options):
-                request["build_models"] = {"include_algos": [ENSEMBLES]}
-                limits.update(NO_TIME_LIMITS)
-                ids = run.build(request, verbose)
-            if not ids:
-                raise ServerError(f"AutoML built no model. {run.complaints()}")
+            ids, notes = _build_all(run, request, options, verbose)
         except BaseException:
             with contextlib.suppress(ServerError):
                 run.tidy().release()
             raise
         owner = run.tidy()
-    return [owner.hold(h2o.get_model(model_id)) for model_id in ids]
+    return [owner.hold(h2o.get_model(model_id)) for model_id in ids], notes
+
+
+def _build_all(
+    run: "_Run", request: dict[str, Any], options: dict[str, Any], verbose: bool
+) -> tuple[list[str], list[str]]:
+    limits, allowed = request["build_control"]["stopping_criteria"], options["max_runtime_secs"]
+    deadline = time.monotonic() + allowed
+    ids = run.build(request, verbose)
+    if not ids and (time_left := deadline - time.monotonic()) > 1:
+        # An even share of the time was too short for any model.
+        limits.update(NO_TIME_LIMITS, max_runtime_secs=time_left)
+        ids = run.build(request, verbose)
+    if not ids:
+        raise ServerError(f"AutoML built no model. {run.failures() or 'Allow it more time.'}")
+    notes, n_built = [], sum(not name.startswith(ENSEMBLES) for name in ids)
+    if allowed and time.monotonic() >= deadline and n_built < options["max_models"]:
+        notes.append(
+            f"Training ran out of time after {n_built} of {options['max_models']} models. "
+            "Raise max_runtime_secs for more."
+        )
+    if _ensembles_were_crowded_out(ids, options):
+        request["build_models"] = {"include_algos": [ENSEMBLES]}
+        limits.update(NO_TIME_LIMITS)
+        ids = run.build(request, verbose)
+    return ids, [*notes, *filter(None, [run.failures()])]
 
 
 class _Run:
@@ -64,17 +79,27 @@ class _Run:
         self._automl = ""
 
     def build(self, request: dict[str, Any], verbose: bool) -> list[str]:
-        job = orjson.loads(rest.send("POST", "/99/AutoMLBuilder", json=request))["job"]
+        try:
+            job = orjson.loads(rest.send("POST", "/99/AutoMLBuilder", json=request))["job"]
+        except rest.Refused as error:
+            raise InputError(f"An AutoML option cannot be used. {error}") from None
         self._job, self._automl = job["key"]["name"], job["dest"]["name"]
         with progress_bar("Training", 1, verbose) as bar:
-            rest.await_job(self._job, lambda done: bar.update(done - bar.n))
+            try:
+                rest.await_job(self._job, lambda done: bar.update(done - bar.n))
+            except rest.Refused as error:
+                raise ServerError(f"AutoML stopped. {self.failures() or error}") from None
             bar.update(1 - bar.n)
         return [model["name"] for model in self._state()["leaderboard"]["models"]]
 
-    def complaints(self) -> str:
-        events = self._state()["event_log"]["events"]
-        failures = [e["message"] for e in events if "failed" in e["message"]]
-        return " ".join(" ".join(failures[:1]).split()) or "Allow it more time."
+    def failures(self) -> str:
+        """Which models failed and why most did, or nothing."""
+        found = [re.match(r"(\S+) \[.*\] failed: (.*)", message) for message in self._log()]
+        reasons = {short_label(match[1]): match[2] for match in found if match}
+        if not reasons:
+            return ""
+        causes = [re.sub(r".*ERRR on field: \w+: ", "", reason) for reason in reasons.values()]
+        return f"H2O failed to train {listing(reasons, 6)}: {max(causes, key=causes.count)}"
 
     def tidy(self) -> Owner:
         """Remove the run's copies of the data. The owner gets the rest."""
@@ -84,38 +109,19 @@ class _Run:
         deadline = time.monotonic() + CANCEL_WAIT_SECS
         while rest.job(self._job)["status"] in BUSY and time.monotonic() < deadline:
             time.sleep(rest.POLL_SECS)
-        log = " ".join(event["message"] for event in self._state()["event_log"]["events"])
-        stamps = sorted(set(re.findall(r"AutoML_\d+_\d{8}_\d+", log)))
+        stamps = sorted(set(re.findall(r"AutoML_\d+_\d{8}_\d+", " ".join(self._log()))))
         for key in all_keys():
             if "_training_" in key and any(stamp in key for stamp in stamps):
                 rest.remove(key)
         # The run's own key must stay too: removing it removes the models of its grids.
         return Owner([self.project, *stamps])
 
+    def _log(self) -> list[str]:
+        events = self._state()["event_log"]["events"]
+        return [" ".join(event["message"].split()) for event in events]
+
     def _state(self) -> Any:
         return rest.get(f"/99/AutoML/{rest.in_path(self._automl)}", verbosity="debug")
-
-
-def _fields(dataset: Dataset, folds: Array) -> tuple[list[Field], dict[str, str]]:
-    train = dataset.train
-    fields = [
-        Field(str(column.name), train.x[:, j], column.texts if column.is_categorical else None)
-        for j, column in enumerate(train.columns)
-    ]
-    roles = {}
-
-    def add(role: str, name: str, values: Any, levels: Any = None) -> None:
-        while name in (field.name for field in fields):
-            name += "_"
-        fields.append(Field(name, values, levels))
-        roles[role] = name
-
-    target = dataset.target
-    add("response_column", target.name, train.y, target.classes or None)
-    add("fold_column", "fold", folds.astype(float))
-    if train.weights is not None:
-        add("weights_column", str(dataset.weights_name), train.weights)
-    return fields, roles
 
 
 def _with_weighted_ensembles(options: dict[str, Any], column: str) -> dict[str, Any]:

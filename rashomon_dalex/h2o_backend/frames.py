@@ -13,10 +13,13 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.errors import InputError
 from rashomon_dalex.h2o_backend import rest
+from rashomon_dalex.limits import MAX_ROWS, check_limit
 
 MANTISSA_BITS = 53
 ROWS_PER_CHUNK = 20_000
+TEXT_TYPES = ("enum", "string", "uuid")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +54,28 @@ def uploaded(fields: Sequence[Field]) -> Iterator[str]:
         for field in fields:
             if field.levels is not None:
                 present = np.unique(field.values[~np.isnan(field.values)]).astype(int)
-                names = rest.literal([field.levels[code] for code in present])
-                codes = sent([field.values])
-                pieces.append(
-                    f"(setDomain (as.factor {codes}) False {names})" if len(present) else codes
-                )
+                pieces.append(as_factor(sent([field.values]), [field.levels[k] for k in present]))
                 order.append(field)
         _parse_integers(parts, raw)
         joined = f"(cols_py (cbind {' '.join(pieces)}) {[order.index(f) for f in fields]})"
-        names = rest.literal([field.name for field in fields])
-        named = f"(colnames= {joined} [0:{len(fields)}] {names})"
-        rest.create("/99/Rapids", data={"ast": f"(assign {key} {named})"})
+        rest.assign(key, named(joined, [field.name for field in fields]))
+        yield key
+
+
+def as_factor(codes: str, levels: Sequence[str]) -> str:
+    """`levels` names the codes that occur, in ascending order."""
+    return f"(setDomain (as.factor {codes}) False {rest.literal(levels)})" if levels else codes
+
+
+def named(columns: str, names: Sequence[str]) -> str:
+    return f"(colnames= {columns} [0:{len(names)}] {rest.literal(names)})"
+
+
+@contextlib.contextmanager
+def computed(expression: str) -> Iterator[str]:
+    """The key of a frame that holds a Rapids expression's value within the block."""
+    with rest.temporary_key() as key:
+        rest.assign(key, expression)
         yield key
 
 
@@ -111,20 +125,36 @@ def download_numbers(key: str, which: slice = slice(None)) -> Array:
     return np.column_stack([column.cast(pa.float64(), safe=False).to_numpy() for column in columns])
 
 
+def described(key: str) -> Any:
+    """A frame's size, and its columns' types, levels and ranges."""
+    try:
+        # H2OFrame.levels() leaves out the empty level.
+        return rest.get(f"/3/Frames/{rest.in_path(key)}/light", row_count=0)["frames"][0]
+    except rest.Refused:
+        raise InputError(f"The frame {key} is no longer on the H2O cluster.") from None
+
+
 def to_pandas(key: str) -> pd.DataFrame:
     """An H2OFrame with its levels in their order, and its times as dates."""
-    # H2OFrame.levels() leaves out the empty level.
-    described = rest.get(f"/3/Frames/{rest.in_path(key)}/light", row_count=0)
-    columns = described["frames"][0]["columns"]
-    kinds = {column["label"]: column["type"] for column in columns}
-    is_text = ("enum", "string", "uuid")
-    types = {name: pa.string() if kind in is_text else pa.float64() for name, kind in kinds.items()}
-    result = download(key, types).to_pandas()
-    for (name, kind), column in zip(kinds.items(), columns, strict=True):
-        if kind == "enum":
-            result[name] = pd.Categorical(result[name], column["domain"])
-        elif kind == "time":
-            result[name] = pd.to_datetime(result[name], unit="ms")
-        elif kind == "int" and result[name].notna().all():
-            result[name] = result[name].astype(np.int64)
-    return result
+    frame = described(key)
+    check_limit("Rows", frame["rows"], MAX_ROWS, "Pass a sample.")
+    columns = {column["label"]: column for column in frame["columns"]}
+    types = {
+        n: pa.string() if c["type"] in TEXT_TYPES else pa.float64() for n, c in columns.items()
+    }
+    table = download(key, types)
+    return pd.DataFrame({n: typed(table[n].to_pandas(), c) for n, c in columns.items()})
+
+
+def typed(values: pd.Series, column: dict[str, Any]) -> pd.Series:
+    if column["type"] == "enum":
+        return pd.Series(pd.Categorical(values, column["domain"]))
+    if column["type"] == "time":
+        return pd.to_datetime(values, unit="ms")
+    is_whole = column["type"] == "int" and np.isfinite(values).all()
+    return values.astype(np.int64) if is_whole else values
+
+
+def fetched(expression: str) -> pd.DataFrame:
+    with computed(expression) as key:
+        return to_pandas(key)

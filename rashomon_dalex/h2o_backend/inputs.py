@@ -6,15 +6,15 @@ from typing import Any
 
 import h2o
 import numpy as np
-import pandas as pd
 from h2o.automl._base import H2OAutoMLBaseMixin
 from h2o.grid import H2OGridSearch
 
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.errors import InputError, listing
-from rashomon_dalex.h2o_backend import rest
-from rashomon_dalex.h2o_backend.frames import download, to_pandas
+from rashomon_dalex.h2o_backend.frames import download
+from rashomon_dalex.h2o_backend.large_frames import open_frame
 from rashomon_dalex.h2o_backend.model import H2OModel, describe
+from rashomon_dalex.h2o_backend.ownership import all_keys
 
 TASKS = {"Regression": "regression", "Binomial": "classification", "Multinomial": "classification"}
 
@@ -42,12 +42,11 @@ def task_of(model: Any) -> str:
     return TASKS[category]
 
 
-def training_data(model: Any) -> pd.DataFrame:
+def training_data(model: Any) -> Any:
     frame = describe(model).parameters["training_frame"]
-    try:
-        return to_pandas(frame["name"])
-    except (rest.Refused, TypeError):
-        raise InputError(f"Pass data=: the training frame of {model.model_id} is gone.") from None
+    if frame is None or frame["name"] not in all_keys():
+        raise InputError(f"Pass data=: the training frame of {model.model_id} is gone.")
+    return open_frame(frame["name"])
 
 
 def short_label(model_id: str) -> str:

@@ -1,7 +1,7 @@
 """An H2O model behind the scoring seam."""
 
 import contextlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -70,16 +70,28 @@ class H2OModel(Model):
         with uploaded(fields) as frame:
             return in_threads(lambda model: model._predict(frame), models, waiting=True)
 
-    def _predict(self, frame: str) -> Array:
+    @contextlib.contextmanager
+    def predictions(self, frame: str) -> Iterator[str]:
+        """The key of H2O's predictions: a number, or the label and each class's probability."""
         with rest.temporary_key() as key:
             try:
                 rest.predict(self.model_id, frame, key)
             except rest.Refused as error:
                 raise ModelError(f"{self.label} failed to predict. {error}") from None
-            # The predicted label comes first, then one probability per class.
-            n_classes = len(self.description.classes)
-            first = {0: 0, 2: 2}.get(n_classes, 1)
+            yield key
+
+    def _predict(self, frame: str) -> Array:
+        with self.predictions(frame) as key:
+            first = {0: 0, 2: 2}.get(len(self.description.classes), 1)
             return download_numbers(key, slice(first, first + self.description.n_outputs))
+
+    def formula_covers(self, rows: Rows) -> bool:
+        """The formula takes levels that the set's rows lack as unseen, which some are not."""
+        return super().formula_covers(rows) and not any(
+            set(new).intersection(self.description.domains.get(name) or ())
+            for name, j in self._positions.items()
+            if (new := rows.columns[j].texts[len(self.columns[j].levels) :])
+        )
 
     def read(self, sample: Rows) -> Formula:
         try:

@@ -4,7 +4,7 @@ import atexit
 import contextlib
 import re
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import h2o
@@ -18,7 +18,8 @@ _owners: "weakref.WeakValueDictionary[str, Owner]" = weakref.WeakValueDictionary
 class Owner:
     """Owns every key that matches one of the patterns in `marks`."""
 
-    def __init__(self, marks: Sequence[str]) -> None:
+    def __init__(self, marks: Sequence[str], keeps: Sequence["Owner"] = ()) -> None:
+        self._kept_alive = keeps
         self.release = weakref.finalize(self, _remove, h2o.connection().base_url, marks)
         self.release.atexit = False
         if not server.is_private():
@@ -27,6 +28,10 @@ class Owner:
     def hold(self, model: Any) -> Any:
         model._rashomon_owner = _owners[model.model_id] = self
         return model
+
+
+def owners_of(model_ids: Iterable[str]) -> list[Owner]:
+    return list(filter(None, map(_owners.get, model_ids)))
 
 
 def shared_model(model_id: str) -> Any:

@@ -104,6 +104,11 @@ def create(path: str, **arguments: Any) -> None:
         worker.submit(send, "POST", path, **arguments).result()
 
 
+def assign(key: str, expression: str) -> None:
+    """H2O copies the columns that other frames hold, so removing `key` harms none of them."""
+    create("/99/Rapids", data={"ast": f"(assign {key} {expression})"})
+
+
 def predict(model_id: str, frame: str, key: str, **options: Any) -> None:
     path = f"/3/Predictions/models/{in_path(model_id)}/frames/{frame}"
     create(path, data={"predictions_frame": key, **options})

@@ -13,33 +13,26 @@ from rashomon_dalex.errors import ServerError
 from rashomon_dalex.h2o_backend import rest, server
 from rashomon_dalex.h2o_backend.description import Description
 from rashomon_dalex.h2o_backend.model import describe
-from rashomon_dalex.h2o_backend.ownership import Owner, all_keys, shared_model
+from rashomon_dalex.h2o_backend.ownership import Owner, all_keys, owners_of, shared_model
 
 
 def save_models(models: Sequence[Any], folder: Path) -> dict[str, Any]:
     """Returns what `load_models` needs besides the folder."""
-    on_server = set(all_keys())
+    on_server, sees_folder = set(all_keys()), server.is_private()
+    # Both give H2O's binary format. A user's server may be on another machine.
+    write = h2o.save_model if sees_folder else h2o.download_model
     saved: dict[str, dict[str, Any]] = {}
+    folder.mkdir()
     try:
         for model in (part for whole in models for part in _with_parts(whole, on_server, saved)):
             name, output = f"model_{len(saved)}", describe(model).output
-            holdout = (output.get("cross_validation_holdout_predictions_frame_id") or {}).get(
-                "name"
+            holdout = output.get("cross_validation_holdout_predictions_frame_id") or {}
+            has_holdout = holdout.get("name") in on_server
+            write(
+                model, str(folder), filename=name, export_cross_validation_predictions=has_holdout
             )
-            h2o.save_model(
-                model,
-                str(folder),
-                filename=name,
-                export_cross_validation_predictions=holdout in on_server,
-            )
-            if not (folder / name).is_file():
-                raise ServerError(
-                    f"The H2O server cannot write to {folder}: it is on another machine."
-                )
-            keys = [
-                key["name"] for key in (output.get("weights") or []) + (output.get("biases") or [])
-            ]
-            frames = [key for key in keys if key in on_server]
+            keys = (output.get("weights") or []) + (output.get("biases") or [])
+            frames = [key["name"] for key in keys if sees_folder and key["name"] in on_server]
             for i, key in enumerate(frames):
                 _await(rest.post(f"/3/Frames/{rest.in_path(key)}/save", dir=folder / f"{name}_{i}"))
             saved[model.model_id] = {
@@ -59,6 +52,8 @@ def load_models(ids: Sequence[str], record: dict[str, Any], folder: Path) -> lis
             f"These models were saved by H2O {record['version']} and open only there, not in "
             f"{version}. Run: pip install h2o=={record['version']}"
         )
+    # An earlier owner of these names would take the models with it whenever it was collected.
+    earlier = owners_of(record["models"])
     on_server = set(all_keys())
     for model_id in on_server.intersection(record["models"]):
         if (
@@ -70,14 +65,25 @@ def load_models(ids: Sequence[str], record: dict[str, Any], folder: Path) -> lis
             )
     absent = {name: entry for name, entry in record["models"].items() if name not in on_server}
     keys = [key for name, entry in absent.items() for key in (name, *entry["frames"])]
-    owner = Owner([f"^(cv_holdout_prediction_)?{re.escape(key)}$" for key in keys])
+    owner = Owner([f"^(cv_holdout_prediction_)?{re.escape(key)}$" for key in keys], earlier)
     for entry in absent.values():
-        rest.post("/99/Models.bin/", dir=folder / entry["file"])
-        for i, key in enumerate(entry["frames"]):
-            _await(rest.post("/3/Frames/load", frame_id=key, dir=folder / f"{entry['file']}_{i}"))
+        _load(folder / entry["file"], entry["frames"])
     return [
         owner.hold(h2o.get_model(name)) if name in absent else shared_model(name) for name in ids
     ]
+
+
+def _load(file: Path, frames: Sequence[str]) -> None:
+    if not server.is_private():  # a network then lacks its weight frames, and uses its predict
+        with rest.temporary_key() as key:
+            rest.create(
+                "/3/PostFile.bin", params={"destination_frame": key}, data=file.read_bytes()
+            )
+            rest.post("/99/Models.upload.bin/", dir=key)
+        return
+    rest.post("/99/Models.bin/", dir=file)
+    for i, key in enumerate(frames):
+        _await(rest.post("/3/Frames/load", frame_id=key, dir=f"{file}_{i}"))
 
 
 def _with_parts(model: Any, on_server: set[str], saved: dict[str, Any]) -> Iterator[Any]:

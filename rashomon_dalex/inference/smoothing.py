@@ -50,11 +50,29 @@ class Basis:
         )
 
 
-def smooth(basis: Basis, outcomes: Array, precisions: Array) -> tuple[Array, Array]:
+@dataclass(frozen=True, eq=False)
+class Clustered:
+    """Rows whose errors go together within units."""
+
+    units: Array
+    errors: Array
+
+    def sums(self, influences: Array) -> Array:
+        """Each unit's total of its rows' influences times their errors."""
+        of_rows = np.unique(self.units, return_inverse=True)[1]
+        sums = np.zeros((of_rows.max() + 1, influences.shape[1]))
+        np.add.at(sums, of_rows, influences * self.errors[:, None])
+        return sums
+
+
+def smooth(
+    basis: Basis, outcomes: Array, precisions: Array, clustered: Clustered | None = None
+) -> tuple[Array, Array]:
     """The fitted curve of each row of `outcomes`, and factors of the covariance of their mean.
 
     The penalty is averaged over its marginal likelihood, with a flat prior on the size of the
     penalised terms. One chosen penalty would often claim to know that the curve is straight.
+    With `clustered`, the noise is a sandwich estimate over the units.
     """
     weighted = basis.at_rows * precisions[:, None]
     information = basis.at_rows.T @ weighted
@@ -62,19 +80,27 @@ def smooth(basis: Basis, outcomes: Array, precisions: Array) -> tuple[Array, Arr
     roughness, vectors = scipy.linalg.eigh(basis.penalty, information)
     level = outcomes.mean()  # keeps the jitter from shrinking a large mean
     coefficients, to_grid = (outcomes - level) @ weighted @ vectors, (basis.at_grid @ vectors).T
-    if basis.n_free == len(roughness):
-        return level + coefficients @ to_grid, to_grid
+    kept, between_penalties = _shrinkage(roughness, basis.n_free, coefficients.mean(axis=0))
+    noise = np.diag(kept)
+    if clustered is not None:
+        noise = np.asarray(np.linalg.qr(clustered.sums(weighted @ vectors), mode="r")) * kept
+    bias = np.diag(np.sqrt(kept * np.maximum(1 - kept, 0)))
+    factors = np.vstack([noise, bias, between_penalties]) @ to_grid
+    return level + (coefficients * kept) @ to_grid, factors
 
-    penalised = np.maximum(roughness[basis.n_free :], 1e-14 * roughness[-1])
-    roughness = np.append(np.zeros(basis.n_free), penalised)
+
+def _shrinkage(roughness: Array, n_free: int, mean: Array) -> tuple[Array, Array]:
+    """The share of each coefficient that is kept, and factors of the doubt about that share."""
+    if n_free == len(roughness):
+        return np.ones(n_free), np.empty((0, n_free))
+    penalised = np.maximum(roughness[n_free:], 1e-14 * roughness[-1])
+    roughness = np.append(np.zeros(n_free), penalised)
     penalties = np.geomspace(0.01 / penalised[-1], 100 / penalised[0], N_PENALTIES)[:, None]
-    kept, mean = 1 / (1 + penalties * roughness), coefficients.mean(axis=0)
-    removed = (penalties * roughness * kept)[:, basis.n_free :]
-    evidence = (np.log(removed) - removed * mean[basis.n_free :] ** 2).sum(axis=1) / 2
+    kept = 1 / (1 + penalties * roughness)
+    removed = (penalties * roughness * kept)[:, n_free:]
+    evidence = (np.log(removed) - removed * mean[n_free:] ** 2).sum(axis=1) / 2
     evidence -= np.log(penalties[:, 0]) / 2
     shares = np.exp(evidence - evidence.max())
     shares /= shares.sum()
     on_average = shares @ kept
-    between_penalties = np.sqrt(shares)[:, None] * (kept - on_average) * mean
-    factors = np.vstack([np.diag(np.sqrt(on_average)), between_penalties]) @ to_grid
-    return level + (coefficients * on_average) @ to_grid, factors
+    return on_average, np.sqrt(shares)[:, None] * (kept - on_average) * mean

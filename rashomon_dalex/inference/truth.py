@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.inference.dependence import Dependence
-from rashomon_dalex.inference.smoothing import Basis, smooth
+from rashomon_dalex.inference.smoothing import Basis, Clustered, smooth
 
 VARIANCE_BINS = 10
 POOLED_ROWS = 10
@@ -47,6 +47,13 @@ def of_averaging(ice: Array, weights: Array, n_rows: int) -> Array:
     return shares[:, None] * (ice - shares @ ice) * np.sqrt(len(ice) / n_rows)
 
 
+def design_effect(values: Array, weights: Array, units: Array) -> float:
+    """How many times the variance of the values' mean exceeds that of independent rows."""
+    errors = weights * (values - np.average(values, weights=weights))
+    of_units = Clustered(units, errors).sums(np.ones((len(units), 1)))
+    return max(1.0, float((of_units**2).sum() / (errors @ errors))) if errors.any() else 1.0
+
+
 def corrected(
     basis: Basis,
     values: Array,
@@ -55,6 +62,7 @@ def corrected(
     weights: Array,
     dependence: Dependence,
     averaging: Array,
+    clustered: Clustered | None,
 ) -> Estimate:
     """Smooth each member's held-out curve plus residual (`outcomes`: members x rows) on `values`.
 
@@ -65,7 +73,9 @@ def corrected(
     precisions = weights * _precision_per_weight(
         values, weights, variances, bool(basis.penalty.any())
     )
-    curves, of_noise = smooth(basis.adjusted_for(dependence.indices), outcomes, precisions)
+    curves, of_noise = smooth(
+        basis.adjusted_for(dependence.indices), outcomes, precisions, clustered
+    )
     return Estimate(curves.mean(axis=0), np.vstack([of_noise, averaging, between(curves)]))
 
 

@@ -6,22 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from rashomon_dalex.data.dataset import Dataset, Labelled, find_name
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.data.labelled import Labelled, find_name
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, listing
 from rashomon_dalex.scoring.model import Model
-from rashomon_dalex.selection.candidates import Candidate, check_explainer, function_model, is_from
-
-
-def local(data: Any) -> Any:
-    """H2OFrames, alone or in an (X, y) pair, as pandas frames."""
-    if isinstance(data, tuple) and len(data) == 2:
-        return tuple(local(part) for part in data)
-    if not is_from("h2o", data):
-        return data
-    from rashomon_dalex.h2o_backend.frames import to_pandas
-
-    return to_pandas(data.frame_id)
+from rashomon_dalex.selection.candidates import Candidate, check_explainer, function_model
+from rashomon_dalex.selection.h2o_frames import opened
 
 
 def assemble(
@@ -35,7 +26,8 @@ def assemble(
     positive_class: Any,
 ) -> tuple[list[Model], Dataset, list[str]]:
     """The models, their data, and notes on how the two fit."""
-    train, held = _tables(candidates, local(data), local(y), local(test))
+    data, y = opened((data, y))
+    train, held = _tables(candidates, data, y, opened(test))
     first = train or held
     assert first is not None
     available = list(first.frame.columns)
@@ -61,7 +53,7 @@ def assemble(
     dataset = Dataset.build(
         train,
         held,
-        Target.describe(first.y, task, positive_class),
+        Target.describe(first.target_values(), task, positive_class),
         names=[name for name in available if name in used],
         weights=weights,
         categorical=categorical,

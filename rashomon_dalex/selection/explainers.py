@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.dataset import Dataset, as_frame
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.data.labelled import as_frame
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.scoring.function_model import FunctionModel
 from rashomon_dalex.scoring.scorer import Scorer

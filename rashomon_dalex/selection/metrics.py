@@ -79,10 +79,12 @@ class Metric:
             return np.array([self.function(y, y_hat, weights) for y_hat in predictions], float)
 
     def defined_scores(self, target: Target, rows: Rows, predictions: Array) -> Array:
-        scores = self.scores(target, rows, predictions)
+        return self.defined(self.scores(target, rows, predictions), target, len(rows))
+
+    def defined(self, scores: Array, target: Target, n_rows: int) -> Array:
         if not np.isfinite(scores).all():
             raise InputError(
-                f"{self.title} is undefined on these {len(rows)} rows. "
+                f"{self.title} is undefined on these {n_rows:,} rows. "
                 f"Do they hold more than one value of {target.name!r}?"
             )
         return scores

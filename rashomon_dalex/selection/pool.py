@@ -109,7 +109,7 @@ class Selection:
     def facts(self) -> dict[str, Any]:
         """What every result records of the set that it describes."""
         pool, target = self.pool, self.dataset.target
-        ranked = self.dataset.test if pool.ranked_on == "test" else self.dataset.train
+        ranked = self.dataset.part("test" if pool.ranked_on == "test" else "train")
         return {
             "target": target.name,
             "task": target.task,
@@ -121,7 +121,7 @@ class Selection:
             "worst_score": float(pool.scores[len(self.members) - 1]),
             "null_score": pool.null_score,
             "ranked_on": pool.ranked_on,
-            "n_ranking_rows": len(ranked),
+            "n_ranking_rows": ranked.n_rows,
             "n_models": len(pool.entries),
             "size": len(self.members),
             "families": dict(Counter(entry.family for entry in self.members).most_common()),
@@ -137,17 +137,15 @@ class Selection:
             )
         if self._admits(np.array([pool.null_score]))[0]:
             notes.append(
-                f"A model with no predictors ({pool.metric.title} {pool.null_score:.4g}) would be "
+                f"A model with no predictors ({pool.metric.title} {pool.null_score:.6g}) would be "
                 "in this set too. The members may have learnt little, however well they agree."
             )
-        y, classes = self.dataset.rows.y, self.dataset.target.classes
-        if classes and y is not None:
-            counts = np.bincount(y.astype(np.int64), minlength=len(classes))
-            share = counts.min() / len(y)
-            if share < RARE_SHARE or counts.min() < RARE_COUNT:
+        if classes := self.dataset.target.classes:
+            counts = self.dataset.class_counts()
+            if counts.min() < max(RARE_SHARE * counts.sum(), RARE_COUNT):
                 notes.append(
-                    f"Class {classes[counts.argmin()]!r} is rare: {counts.min():,} of {len(y):,} "
-                    "rows. The ranking and the curves rest on those few rows."
+                    f"Class {classes[counts.argmin()]!r} is rare: {counts.min():,} of "
+                    f"{counts.sum():,} rows. The ranking and the curves rest on those few rows."
                 )
         return notes
 

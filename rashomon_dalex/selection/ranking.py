@@ -7,11 +7,13 @@ import numpy as np
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.data.parts import Part
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.scoring.function_model import FunctionModel
 from rashomon_dalex.scoring.model import Model
+from rashomon_dalex.selection.cluster_scores import cluster_can_score, cluster_scores
 from rashomon_dalex.selection.metrics import METRICS, Metric
 from rashomon_dalex.selection.pool import Entry, Pool, scorer_of
 
@@ -24,13 +26,8 @@ FAR_OFF_SDS = 3
 
 
 def rank(models: Sequence[Model], dataset: Dataset, metric: Metric, **details: Any) -> Pool:
-    rows, target = dataset.test, dataset.target
-    if len(rows):
-        predictions = scorer_of(models, dataset, in_process=False).predict(rows)
-        for model, predicted in zip(models, predictions, strict=True):
-            if isinstance(model, FunctionModel) or model.class_is_assumed:
-                check_meaning(model, predicted, rows, target)
-        scores, ranked_on = metric.defined_scores(target, rows, predictions), "test"
+    if len(dataset.test):
+        scores, ranked_on = _on_test_rows(models, dataset, metric), "test"
     else:
         scores, ranked_on = _cross_validated(models, dataset, metric), "cross-validation"
     order = np.argsort(-scores if metric.higher_is_better else scores, kind="stable")
@@ -52,10 +49,37 @@ def rank(models: Sequence[Model], dataset: Dataset, metric: Metric, **details: A
 def null_score(dataset: Dataset, metric: Metric) -> float:
     """The score of always predicting the training rows' mean or class shares."""
     target, learnt_from = dataset.target, dataset.train if dataset.n_train else dataset.test
-    rows = dataset.test if len(dataset.test) else dataset.train
+    part = dataset.part("test" if len(dataset.test) else "train")
     assert learnt_from.y is not None
     constant = np.average(target.outcomes(learnt_from.y), axis=0, weights=learnt_from.weights)
-    return float(metric.defined_scores(target, rows, np.tile(constant, (1, len(rows), 1)))[0])
+    if part.frame is not None:
+        return float(_on_cluster([constant], part, target, metric)[0])
+    predictions = np.tile(constant, (1, part.n_rows, 1))
+    return float(metric.defined_scores(target, part.rows, predictions)[0])
+
+
+def _on_test_rows(models: Sequence[Model], dataset: Dataset, metric: Metric) -> Array:
+    part, target = dataset.part("test"), dataset.target
+    in_doubt = [m for m in models if isinstance(m, FunctionModel) or m.class_is_assumed]
+    in_python = models if part.frame is None else in_doubt
+    if in_python:
+        predictions = scorer_of(in_python, dataset, in_process=False).predict(part.rows)
+        for model, predicted in zip(in_python, predictions, strict=True):
+            if model in in_doubt:
+                check_meaning(model, predicted, part.rows, target)
+    if part.frame is not None:
+        return _on_cluster(models, part, target, metric)
+    return metric.defined_scores(target, part.rows, predictions)
+
+
+def _on_cluster(predictors: Sequence[Any], part: Part, target: Target, metric: Metric) -> Array:
+    if not cluster_can_score(predictors, [metric]):
+        raise InputError(
+            f"The {part.n_rows:,} test rows stay on the cluster, which can score only H2O models, "
+            "by a named metric. Pass test= as a pandas frame."
+        )
+    scores = cluster_scores(predictors, part, target, [metric])[:, 0]
+    return metric.defined(scores, target, part.n_rows)
 
 
 def _cross_validated(models: Sequence[Model], dataset: Dataset, metric: Metric) -> Array:

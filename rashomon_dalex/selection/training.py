@@ -8,8 +8,9 @@ from typing import Any
 from rashomon_dalex.data.training import prepare
 from rashomon_dalex.errors import RashomonWarning, check_count
 from rashomon_dalex.scoring import kernels
-from rashomon_dalex.selection.assembly import local, wrap
+from rashomon_dalex.selection.assembly import wrap
 from rashomon_dalex.selection.candidates import gather
+from rashomon_dalex.selection.h2o_frames import opened
 from rashomon_dalex.selection.metrics import choose_metric
 from rashomon_dalex.selection.pool import Pool
 from rashomon_dalex.selection.ranking import null_score, rank
@@ -36,12 +37,7 @@ def train_pool(
     seed = check_count("random_state", seed, 0, MAX_SEED)
     options = automl_options(h2o_options, seed=seed, **budget)
     dataset, folds = prepare(
-        local(data),
-        local(y),
-        test=local(test),
-        n_folds=options["nfolds"],
-        seed=seed,
-        **table_options,
+        *opened((data, y)), test=opened(test), n_folds=options["nfolds"], seed=seed, **table_options
     )
     chosen = choose_metric(metric, dataset.target, weighted=dataset.weights_name is not None)
     null_score(dataset, chosen)  # a metric that cannot be computed fails here, before training
@@ -50,8 +46,10 @@ def train_pool(
 
     with ThreadPoolExecutor(1) as meanwhile:
         meanwhile.submit(kernels.load)  # Python only waits while H2O trains
-        candidates = gather(train(dataset, folds, options, verbose=verbose))
-    models, notes = wrap(candidates, dataset, [])
+        trained, missed = train(dataset, folds, options, verbose=verbose)
+    for note in missed if verbose else ():
+        warnings.warn(note, RashomonWarning, stacklevel=3)
+    models, notes = wrap(gather(trained), dataset, [])
     split_by = table_options["split_by"]
     training = {
         "random_state": seed,
@@ -60,4 +58,4 @@ def train_pool(
         "split_by": None if split_by is None else str(split_by),
         "h2o_options": {name: value for name, value in options.items() if name != "seed"},
     }
-    return rank(models, dataset, chosen, training=training, folds=folds, notes=notes)
+    return rank(models, dataset, chosen, training=training, folds=folds, notes=missed + notes)

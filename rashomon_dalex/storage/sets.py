@@ -12,6 +12,7 @@ import pandas as pd
 
 from rashomon_dalex.data.columns import Column, level_text
 from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.data.remote import Whole
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import ModelError, RashomonWarning, listing
@@ -51,11 +52,19 @@ def save(selection: Selection, path: Path, *, overwrite: bool) -> None:
         "left_out": list(dataset.left_out.items()),
         "n_unlabelled": dataset.n_unlabelled,
         "h2o": None,
+        "sampled": {
+            name: {"n_rows": w.n_rows, "class_counts": w.class_counts.tolist()}
+            for name, w in dataset.wholes.items()
+        },
     }
     rows = pd.DataFrame(dataset.rows.x).add_prefix("x").assign(y=dataset.rows.y)
     if dataset.rows.weights is not None:
         rows["weight"] = dataset.rows.weights
+    if dataset.units is not None:
+        rows["unit"] = dataset.units
     tables = {"rows": rows, "leaderboard": selection.leaderboard()}
+    for name, whole in dataset.wholes.items():
+        tables[f"{name}_ends"] = pd.DataFrame(whole.ends).add_prefix("x")
     if pool.folds is not None:
         tables["folds"] = pd.DataFrame({"fold": pool.folds})
     with folder.new_folder(path, overwrite=overwrite) as draft:
@@ -77,6 +86,11 @@ def restore(path: Path, info: dict[str, Any], tables: dict[str, pd.DataFrame]) -
         info["weights"],
         dict(info["left_out"]),
         info["n_unlabelled"],
+        {
+            name: Whole(w["n_rows"], tables[f"{name}_ends"].to_numpy(), np.array(w["class_counts"]))
+            for name, w in info.get("sampled", {}).items()
+        },
+        stored["unit"].to_numpy() if "unit" in stored else None,
     )
     board, name = tables["leaderboard"], info["metric"]
     entries = [Entry(*row) for row in board[["label", "model_id", "family"]].to_numpy()]

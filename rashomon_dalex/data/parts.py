@@ -1,0 +1,103 @@
+"""Training, test or given rows: encoded in Python, or sampled from a cluster."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.columns import Column
+from rashomon_dalex.data.labelled import Labelled, find_name
+from rashomon_dalex.data.remote import Remote, Whole
+from rashomon_dalex.data.rows import Rows, Schema
+from rashomon_dalex.data.target import Target
+from rashomon_dalex.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    rows: Rows
+    weights_name: Hashable | None = None
+    whole: Whole | None = None
+    """Where `rows` is a sample."""
+
+    @classmethod
+    def of(
+        cls, frame: pd.DataFrame, remote: Remote | None, columns: Schema, weights: Hashable | None
+    ) -> "Part":
+        rows = _encoded(frame, columns, weights)
+        if weights is not None and not rows.row_weights.any():
+            raise _bad_weights(weights)
+        if remote is None:
+            return cls(rows, weights)
+        # The extremes meet every check that the rows themselves would.
+        ends = _encoded(remote.extremes(), rows.columns, weights)[:2]
+        whole = Whole(remote.n_rows, ends.x, np.zeros(0), remote)
+        return cls(replace(rows, columns=ends.columns), weights, whole)
+
+    @classmethod
+    def of_labelled(
+        cls, table: Labelled, target: Target, columns: Schema, weights: Hashable | None
+    ) -> "Part":
+        part = cls.of(table.frame, table.remote, columns, weights)
+        part = replace(part, rows=replace(part.rows, y=target.encode(table.y)))
+        if table.remote is None or part.whole is None:
+            return part
+        name = str(table.y.name)
+        class_counts: Array = np.zeros(0)
+        target.encode(table.remote.extremes()[name])
+        if target.classes:
+            values, counts = table.remote.counts([name])
+            codes = target.encode(values[name]).astype(int)
+            class_counts = np.bincount(codes, counts, len(target.classes))
+        return replace(part, whole=replace(part.whole, class_counts=class_counts, target_name=name))
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.rows) if self.whole is None else self.whole.n_rows
+
+    @property
+    def frame(self) -> Remote | None:
+        return self.whole.frame if self.whole else None
+
+    @property
+    def is_within_reach(self) -> bool:
+        return self.whole is None or self.frame is not None
+
+    def class_counts(self, n_classes: int) -> Array:
+        if self.whole is not None:
+            return self.whole.class_counts.astype(np.int64)
+        assert self.rows.y is not None
+        return np.bincount(self.rows.y.astype(np.int64), minlength=n_classes)
+
+    def batches(self) -> Iterator[Rows]:
+        """Every row, a bounded number at a time."""
+        if self.frame is None:
+            yield self.rows
+            return
+        names = [*self.rows.names, *([] if self.weights_name is None else [self.weights_name])]
+        for batch in self.frame.batches(list(map(str, names))):
+            yield _encoded(batch.set_axis(names, axis=1), self.rows.columns, self.weights_name)
+
+    def distinct(self, positions: Sequence[int]) -> Array:
+        """These columns of rows among which every combination of their values occurs."""
+        if self.frame is None:
+            return self.rows.x[:, positions]
+        columns = tuple(self.rows.columns[j] for j in positions)
+        return Rows.encode(self.frame.counts([str(c.name) for c in columns])[0], columns).x
+
+
+def _encoded(frame: pd.DataFrame, columns: Schema, weights_name: Hashable | None) -> Rows:
+    rows = Rows.encode(frame, columns)
+    if weights_name is None:
+        return rows
+    values = frame[find_name(frame.columns, weights_name, "weights column")]
+    _, weights = Column(weights_name, "numeric", np.float64).encode(values)
+    if not (weights >= 0).all():
+        raise _bad_weights(weights_name)
+    return replace(rows, weights=weights)
+
+
+def _bad_weights(name: Hashable) -> InputError:
+    return InputError(f"The weights in {name!r} must be 0 or more, not missing and not all 0.")

@@ -1,0 +1,49 @@
+"""Models' scores on rows that stay on a cluster."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.parts import Part
+from rashomon_dalex.data.rows import Rows
+from rashomon_dalex.data.target import Target
+from rashomon_dalex.scoring.function_model import FunctionModel
+from rashomon_dalex.scoring.model import Model
+from rashomon_dalex.selection.metrics import METRICS, SMALLEST_PROBABILITY, Metric
+
+
+def cluster_can_score(models: Sequence[Model], metrics: Sequence[Metric]) -> bool:
+    return not any(isinstance(model, FunctionModel) for model in models) and all(
+        metric is METRICS.get(metric.name) for metric in metrics
+    )
+
+
+def cluster_scores(
+    predictors: Sequence[Any], part: Part, target: Target, metrics: Sequence[Metric]
+) -> Array:
+    """Predictors x metrics. A predictor is an H2O model, or an array of constant outputs."""
+    from rashomon_dalex.h2o_backend.cluster_losses import Outcomes
+
+    outcomes = Outcomes(part, target)
+
+    def scores(predictions: list[str]) -> list[float]:
+        if target.task == "binary":
+            y, y_hat, weights = outcomes.binned(predictions)
+            rows = Rows((), np.empty((len(y), 0)), y, weights)
+            return [metric.scores(target, rows, y_hat[None, :, None])[0] for metric in metrics]
+        if target.classes:
+            found = outcomes.of_classes(predictions, SMALLEST_PROBABILITY)
+        else:
+            found = outcomes.of_numbers(predictions)
+        return [found[metric.name] for metric in metrics]
+
+    table = []
+    for predictor in predictors:
+        if isinstance(predictor, np.ndarray):
+            table.append(scores(outcomes.constant(predictor)))
+        else:
+            with outcomes.predicted(predictor) as predictions:
+                table.append(scores(predictions))
+    return np.array(table)
