@@ -124,7 +124,7 @@ def test_a_sample_is_called_one_and_survives_saving(table, tmp_path):
     used = {"source": "all", "used": 667, "available": 4000, "weighted": True}
     assert profile.info["rows"] == [used]  # 500 training rows, and a third as many test rows
     assert profile.to_frame().query("variable == 'a'")["x"].max() == 9 > rset.rows()["a"].max()
-    assert "holds 500 of the H2OFrame's 1,000 rows" in rset.model_parts(N=None, B=1).notes[0]
+    assert "holds 500 of the H2OFrame's 1,000 rows" in rset.model_parts(N=None, B=1).notes[-1]
     loaded = rd.load(rset.save(tmp_path / "set"))
     pd.testing.assert_frame_equal(loaded.model_profile(trim=0, N=1000).result, profile.result)
     assert loaded.model_profile(N=None).info["rows"] == [used]
