@@ -29,6 +29,7 @@ class RExplainer(dalex.Explainer):
     def __init__(self, fields: dict[str, Any]) -> None:
         self.label, self.data, self.y_hat = fields["label"], fields["data"], None
         self.y = None if fields["y"] is None else fields["y"].iloc[:, 0].set_axis(self.data.index)
+        self.weights = None if fields["weights"] is None else fields["weights"].to_numpy()[:, 0]
         self.model: RModel
         if fields["classes"] is None:
             self.model = RModel(fields["predict"], fields["family"])

@@ -72,7 +72,7 @@ class RashomonSet:
             task=task,
             positive_class=positive_class,
         )
-        chosen = choose_metric(metric, dataset.target, weighted=weights is not None)
+        chosen = choose_metric(metric, dataset.target, weighted=dataset.weights_name is not None)
         self._selection = Selection(
             rank(wrapped, dataset, chosen, notes=notes), epsilon, epsilon_type
         )

@@ -259,6 +259,21 @@ def test_dalexs_own_explainer_of_an_h2o_model_with_named_classes(parts):
         rd.explain(model, x, 1 - y)
 
 
+def test_explainers_own_rows_keep_their_weights(parts):
+    train, test, _ = parts
+    line = LinearRegression().fit(train[["age"]], train["fare"])
+    weights = test["sibsp"].to_numpy() + 1.0
+    explainer = dx.Explainer(line, test[["age"]], test["fare"], weights=weights, verbose=False)
+    errors = line.predict(test[["age"]]) - test["fare"]
+    for rset in (
+        rd.RashomonSet([explainer], test="own"),
+        rd.RashomonSet([explainer], train.assign(w=1), "fare", test="own", weights="w"),
+    ):
+        assert rset.leaderboard["score"][0] ** 2 == pytest.approx(np.average(errors**2, 0, weights))
+    with pytest.raises(rd.InputError, match="the other rows have none"):
+        rd.RashomonSet([explainer], train, "fare", test="own")
+
+
 def test_the_first_class_can_be_the_positive_one(parts, gbm):
     train, test, _ = parts
     logistic = LogisticRegression().fit(train[NUMBERS[:2]], train["survived"])

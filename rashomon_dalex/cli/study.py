@@ -35,16 +35,16 @@ def _add_own_flags(name: str, flags: Flags) -> None:
             "tables whose last column is the target, ctr23 or cc18",
             required=True,
         )
-        flags.add("--configuration", "LETTER", "A to P (default A)")
     else:
         flags.add("--n", "N", "rows per data set, in place of the scenario's", type=int)
-    if name == "simulations":
+    if name in ("simulations", "real-data"):
         flags.add("--configurations", "LETTER", "A to P (default A)", nargs="+")
+    if name == "simulations":
         flags.add("--tasks", "TASK", "regression, classification", nargs="+")
         flags.add("--setups", "K", "1, 2, 3", nargs="+", type=int)
         flags.add("--variances", "V", "of the noise (default 1 4 9)", nargs="+", type=float)
     if name == "bands":
-        flags.add("--scenarios", "NAME", "default: all seven", nargs="+")
+        flags.add("--scenarios", "NAME", "default: the seven that judge the bands", nargs="+")
     if name in ("bands", "rows"):
         flags.add("--repeats", "R", "data sets per scenario", type=int)
     if name != "rows":

@@ -14,6 +14,9 @@ from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection.candidates import Candidate, check_explainer, function_model
 from rashomon_dalex.selection.h2o_frames import opened
 
+OWN_WEIGHTS = "_weights_"
+"""The column for the weights that Explainers carry."""
+
 
 def assemble(
     candidates: list[Candidate],
@@ -27,10 +30,17 @@ def assemble(
 ) -> tuple[list[Model], Dataset, list[str]]:
     """The models, their data, and notes on how the two fit."""
     data, y = opened((data, y))
-    train, held = _tables(candidates, data, y, opened(test))
+    train, held = _tables(candidates, data, y, opened(test), weights or OWN_WEIGHTS)
     first = train or held
     assert first is not None
     available = list(first.frame.columns)
+    if any(weighted := [OWN_WEIGHTS in table.frame for table in (train, held) if table]):
+        if not all(weighted):
+            raise InputError(
+                "The Explainers' rows have weights and the other rows have none. "
+                "Give those a column of weights, and name it in weights=."
+            )
+        weights = OWN_WEIGHTS
     weights = None if weights is None else find_name(available, weights, "weights column")
     available = [name for name in available if name != weights]
 
@@ -94,7 +104,7 @@ def _found(needed: list[Any], available: list[Hashable], label: str) -> list[Has
 
 
 def _tables(
-    candidates: list[Candidate], data: Any, y: Any, test: Any
+    candidates: list[Candidate], data: Any, y: Any, test: Any, weights: Hashable
 ) -> tuple[Labelled | None, Labelled | None]:
     """The training and the test rows."""
     h2o_models = [candidate.original for candidate in candidates if candidate.is_h2o]
@@ -102,14 +112,14 @@ def _tables(
     if isinstance(test, str):
         if test != "own":
             raise InputError(f'test must be a frame, an (X, y) pair or "own", not {test!r}.')
-        held = _own_rows(explained)
+        held = _own_rows(explained, weights)
         return None if data is None else _labelled(data, y, h2o_models), held
     if data is None and explained:
         first = explained[0].explainer
         if first.y is None:
             raise InputError(f"Pass data= and y=: the Explainer {explained[0].label} has no y.")
         named = y is not None and np.ndim(y) == 0
-        train = Labelled.of(first.data, first.y if y is None or named else y)
+        train = Labelled.of(_weighted_rows(first, weights), first.y if y is None or named else y)
         train = replace(train, y=train.y.rename(y)) if named else train
     elif data is None and h2o_models:
         from rashomon_dalex.h2o_backend.inputs import training_data
@@ -138,18 +148,26 @@ def _labelled(data: Any, y: Any, h2o_models: list[Any]) -> Labelled:
     return Labelled.of(data, h2o_models[0]._model_json["response_column_name"] if y is None else y)
 
 
-def _own_rows(explained: list[Candidate]) -> Labelled:
+def _weighted_rows(explainer: Any, name: Hashable) -> Any:
+    if explainer.weights is None or name in explainer.data:
+        return explainer.data
+    rows = explainer.data.copy(deep=False)
+    rows[name] = np.asarray(explainer.weights)
+    return rows
+
+
+def _own_rows(explained: list[Candidate], weights: Hashable) -> Labelled:
     if not explained or any(c.explainer.y is None for c in explained):
         raise InputError(
             'test="own" needs Explainers that have data and y. Otherwise pass test=frame.'
         )
-    tables = [Labelled.of(c.explainer.data, c.explainer.y) for c in explained]
+    tables = [Labelled.of(_weighted_rows(c.explainer, weights), c.explainer.y) for c in explained]
     joined = tables[0]
     for candidate, table in zip(explained, tables, strict=True):
         if not _same_rows(joined, table):
             raise InputError(
-                f"{candidate.label} and {explained[0].label} hold different rows or targets, so "
-                "their scores do not compare. Pass common held-out rows as test=(X, y)."
+                f"{candidate.label} and {explained[0].label} hold different rows, targets or "
+                "weights, so their scores do not compare. Pass common held-out rows as test=(X, y)."
             )
         extra = table.frame.drop(columns=joined.frame.columns, errors="ignore")
         joined = replace(joined, frame=joined.frame.join(extra.set_axis(joined.frame.index)))

@@ -12,8 +12,9 @@ from rashomon_dalex.api import automl
 from rashomon_dalex.errors import check_choice, check_count
 from rashomon_dalex.plots.studies import coverage_figure
 from rashomon_dalex.results.table import Table
+from rashomon_dalex.studies.band_scenarios import DEVELOPMENT, JUDGING
 from rashomon_dalex.studies.journal import Journal
-from rashomon_dalex.studies.scenarios import JUDGING, Scenario
+from rashomon_dalex.studies.scenarios import Scenario
 
 METHODS: dict[str, dict[str, Any]] = {
     "bootstrap": {},
@@ -39,7 +40,7 @@ def band_study(
     which has none, in the pointwise one). Width is relative to the total band's, and distance and
     times to the plain profile's; `first_time` includes reading the models.
     """
-    known = {scenario.name: scenario for scenario in JUDGING}
+    known = {scenario.name: scenario for scenario in (*JUDGING, *DEVELOPMENT)}
     for name in scenarios or ():
         check_choice("scenario", name, list(known))
     journal = Journal(out, {"study": "bands", "n": n, **automl_options})
@@ -47,7 +48,7 @@ def band_study(
         {
             f"{name}_{seed}": partial(_run, known[name], seed, n, automl_options)
             for seed in range(1, check_count("repeats", repeats) + 1)
-            for name in scenarios or known
+            for name in scenarios or [scenario.name for scenario in JUDGING]
         },
         verbose,
     )

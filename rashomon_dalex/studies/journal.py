@@ -8,20 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from rashomon_dalex.errors import InputError, check_choice
+from rashomon_dalex.errors import InputError
 from rashomon_dalex.progress import progress_bar
 from rashomon_dalex.results.table import Table, write_csv
 from rashomon_dalex.storage.folder import new_file
-
-CONFIGURATIONS = {
-    name: {"max_models": 20 * 2 ** (i // 4), "max_runtime_secs": 360 * 2 ** (i % 4)}
-    for i, name in enumerate("ABCDEFGHIJKLMNOP")
-}
-
-
-def configuration(name: str) -> dict[str, Any]:
-    check_choice("configuration", name, list(CONFIGURATIONS))
-    return CONFIGURATIONS[name]
 
 
 class Journal:

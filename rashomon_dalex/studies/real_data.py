@@ -1,7 +1,8 @@
 """The paper's study of real data sets: its Tables 5 and 6, and ratio by width and coverage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,17 @@ from rashomon_dalex.data.files import read_table
 from rashomon_dalex.errors import InputError, not_among
 from rashomon_dalex.plots.studies import ratio_figure
 from rashomon_dalex.results.table import Table
-from rashomon_dalex.studies import journal
+from rashomon_dalex.studies.configurations import (
+    BUDGET,
+    TEST_COLUMNS,
+    configuration,
+    kruskal_wallis,
+)
+from rashomon_dalex.studies.journal import Journal
 
 OPENML_SUITES = {"ctr23": (353, "regression"), "cc18": (99, "classification")}
+TABLES = {"regression": "table_5", "classification": "table_6"}
+TESTED = ["RR", "MWCI", "CR"]
 TABLE_FILES = (".csv", ".tsv", ".parquet", ".xlsx")
 
 Loader = Callable[[], tuple[pd.DataFrame, Any]]
@@ -25,34 +34,44 @@ def real_data_study(
     out: str | PathLike[str],
     source: str | PathLike[str],
     *,
-    configuration: str = "A",
+    configurations: Sequence[str] = ("A",),
     verbose: bool = True,
     **automl_options: Any,
 ) -> dict[str, Table]:
     """`source` is a folder of tables whose last column is the target, "ctr23" or "cc18"."""
-    options = journal.configuration(configuration) | automl_options
+    budgets = {name: configuration(name) for name in configurations}
     if Path(source).is_dir():
         loaders = _files(Path(source))
     elif source in OPENML_SUITES:
-        suite, options["task"] = OPENML_SUITES[str(source)]
-        loaders = _openml(suite, binary=options["task"] == "classification")
+        suite, automl_options["task"] = OPENML_SUITES[str(source)]
+        loaders = _openml(suite, binary=automl_options["task"] == "classification")
     else:
         raise not_among("folder or suite", source, list(OPENML_SUITES))
-    study = journal.Journal(out, {"study": "real data", **options})
-    runs = study.run_all(
-        {name: partial(_run, name, load, options) for name, load in loaders.items()}, verbose
+    journal = Journal(out, {"study": "real data", **automl_options})
+    runs = journal.run_all(
+        {
+            f"{letter}_{name}": partial(_run, letter, name, load, budget | automl_options)
+            for letter, budget in budgets.items()
+            for name, load in loaders.items()
+        },
+        verbose,
     )
-    runs = runs.set_index("data")
-    ratio_figure(runs, study.folder / "ratio.pdf")
-    is_regression = runs.pop("task") == "regression"
-    tables = {"table_5": runs[is_regression], "table_6": runs[~is_regression]}
-    return study.publish({name: table for name, table in tables.items() if len(table)})
+    first = runs[runs["configuration"] == configurations[0]]
+    ratio_figure(first.set_index("data"), journal.folder / "ratio.pdf")
+    tables, tests = {}, []
+    for task, own in runs.groupby("task", sort=False):
+        tables[TABLES[task]] = own.drop(columns="task").set_index(["configuration", "data"])
+        tests += [(task, *line) for line in kruskal_wallis(own, product(TESTED, BUDGET))]
+    if tests:
+        tables["tests"] = pd.DataFrame(tests, columns=TEST_COLUMNS)
+    return journal.publish(tables)
 
 
-def _run(name: str, load: Loader, options: dict[str, Any]) -> pd.DataFrame:
+def _run(letter: str, name: str, load: Loader, options: dict[str, Any]) -> pd.DataFrame:
     rset = automl(*load(), random_state=1, verbose=False, **options)
     row = pd.DataFrame(rset.model_profile(trim=0, verbose=False).summary("paper"))
-    return row.assign(data=name, task=rset.info["task"])
+    task = "regression" if rset.info["task"] == "regression" else "classification"
+    return row.assign(configuration=letter, data=name, task=task)
 
 
 def _files(folder: Path) -> dict[str, Loader]:
@@ -70,7 +89,7 @@ def _openml(suite: int, *, binary: bool) -> dict[str, Loader]:
     try:
         import openml
     except ImportError:
-        raise InputError("OpenML's suites need the package openml: pip install openml") from None
+        raise InputError("OpenML's suites need the extra openml: pip install openml") from None
 
     def load(dataset_id: int) -> tuple[pd.DataFrame, Any]:
         dataset = openml.datasets.get_dataset(dataset_id, download_data=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtr
+from scipy.special import ndtr
 
 from rashomon_dalex.arrays import Array
 
@@ -55,7 +55,7 @@ class Scenario:
         return {name: partial(curve, name) for name in population}
 
 
-def _gaussian(sd: float) -> Callable[[Rng, pd.DataFrame], Array]:
+def gaussian(sd: float) -> Callable[[Rng, pd.DataFrame], Array]:
     return lambda rng, x: rng.normal(0, sd, len(x))
 
 
@@ -98,7 +98,7 @@ def paper_scenario(setup: int, variance: float, task: str) -> Scenario:
     signal, sd = {1: _setup_1, 2: _setup_2, 3: _setup_3}[setup], np.sqrt(variance)
     name = f"setup{setup}_var{variance:g}_{task}"
     if task == "regression":
-        return Scenario(name, 10_000, _paper_predictors, signal, _gaussian(sd))
+        return Scenario(name, 10_000, _paper_predictors, signal, gaussian(sd))
     return Scenario(
         name, 10_000, _paper_predictors, lambda x: ndtr((signal(x) - CLASS_CUT) / sd), None
     )
@@ -124,51 +124,6 @@ POST = Scenario(
     4_000,
     _post_predictors,
     lambda x: 4 * np.sin(1.5 * x.x1) + 2 * x.x2 + 3 * x.x4 * (2 * x.g - 1),
-    _gaussian(1.5),
+    gaussian(1.5),
 )
 """The simulation of the Stata Blog post "Training or testing?"."""
-
-
-def _judging_predictors(rng: Rng, n: int, correlation: float = 0.0) -> pd.DataFrame:
-    a, own = rng.normal(size=(2, n))
-    # With a correlation, the group depends on `a` too.
-    group = np.digitize(correlation * a + rng.normal(size=n), [-0.5, 0.7])
-    return pd.DataFrame(
-        {
-            "a": a,
-            "b": correlation * a + np.sqrt(1 - correlation**2) * own,
-            "c": rng.uniform(0, 1, n),
-            "d": rng.gamma(2, 1, n),
-            "group": np.array(["p", "q", "r"])[group],
-        }
-    )
-
-
-def _smooth(x: pd.DataFrame) -> Any:
-    return 1.5 * x.a + np.cos(1.5 * x.b) + 2 * x.c * (x.group == "q") + np.sqrt(x.d)
-
-
-_correlated = partial(_judging_predictors, correlation=0.7)
-
-JUDGING = [
-    Scenario("correlated", 3_000, _correlated, _smooth, _gaussian(1.5)),
-    Scenario("correlated_classes", 3_000, _correlated, lambda x: expit(_smooth(x) - 2), None),
-    Scenario(
-        "step",
-        3_000,
-        _judging_predictors,
-        lambda x: 2.0 * (x.a > 0.3) - 1.5 * (x.c > 0.6) + 0.5 * x.b + (x.group == "r"),
-        _gaussian(1.0),
-    ),
-    Scenario(
-        "skewed_uneven_noise",
-        3_000,
-        _judging_predictors,
-        _smooth,
-        lambda rng, x: (0.5 + 2 * x.c) * (rng.exponential(size=len(x)) - 1),
-    ),
-    Scenario("rare_class", 4_000, _judging_predictors, lambda x: expit(0.7 * _smooth(x) - 5), None),
-    Scenario("small", 500, _judging_predictors, _smooth, _gaussian(1.0)),
-    Scenario("no_effect", 2_000, _judging_predictors, lambda x: np.zeros(len(x)), _gaussian(1.0)),
-]
-"""Kept apart from the paper's set-ups, on which the total and corrected bands are developed."""

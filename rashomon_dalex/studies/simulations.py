@@ -14,7 +14,13 @@ from rashomon_dalex.api import automl, load
 from rashomon_dalex.errors import check_choice
 from rashomon_dalex.plots.studies import noise_figure
 from rashomon_dalex.results.table import Table
-from rashomon_dalex.studies.journal import Journal, configuration
+from rashomon_dalex.studies.configurations import (
+    BUDGET,
+    TEST_COLUMNS,
+    configuration,
+    kruskal_wallis,
+)
+from rashomon_dalex.studies.journal import Journal
 from rashomon_dalex.studies.scenarios import paper_scenario
 
 CONTINUOUS = ["X1", "X3", "X4", "X5", "X7", "X9"]
@@ -84,8 +90,7 @@ def _run(
 
 def _tests(table: pd.DataFrame) -> pd.DataFrame:
     """Wilcoxon's test within each configuration, and Kruskal and Wallis's across all runs."""
-    budgets = pd.DataFrame([configuration(name) for name in table["configuration"]])
-    table = table.join(budgets).assign(gain=table["best"] - table["rashomon"])
+    table = table.assign(gain=table["best"] - table["rashomon"])
     lines = []
     for task, runs in table.groupby("task", sort=False):
         for name, own in runs.groupby("configuration"):
@@ -94,8 +99,6 @@ def _tests(table: pd.DataFrame) -> pd.DataFrame:
                 lines.append(
                     (task, "Wilcoxon", "distance", f"configuration {name}", len(own), *test)
                 )
-        for outcome, factor in [*product(["gain"], [*budgets, "variance"]), ("RR", "variance")]:
-            if runs[factor].nunique() > 1 and runs[outcome].nunique() > 1:
-                test = stats.kruskal(*(values for _, values in runs.groupby(factor)[outcome]))
-                lines.append((task, "Kruskal-Wallis", outcome, factor, len(runs), *test))
-    return pd.DataFrame(lines, columns=["task", "test", "outcome", "by", "runs", "statistic", "p"])
+        pairs = [*product(["gain"], [*BUDGET, "variance"]), ("RR", "variance")]
+        lines += [(task, *line) for line in kruskal_wallis(runs, pairs)]
+    return pd.DataFrame(lines, columns=TEST_COLUMNS)

@@ -42,7 +42,7 @@ as_dalex.rashomon_profile <- function(x, members = FALSE, variable_type = NULL, 
     `_yhat_` = table$estimate, `_ids_` = 0,
     check.names = FALSE
   )
-  type <- paste0(x$info$type, "_dependence_explainer")
+  type <- paste0(x$info$type %||% "partial", "_dependence_explainer")
   class(profiles) <- c("aggregated_profiles_explainer", type, "data.frame")
   colour <- if (length(unique(table$label)) > 1) "_label_" else DALEX::colors_discrete_drwhy(1)
   structure(

@@ -28,6 +28,7 @@ lend_explainer <- function(explainer, label, target) {
   fields <- list(
     label = label, family = model_family(explainer$model), data = data[is_predictor],
     y = if (!is.null(explainer$y)) stats::setNames(data.frame(explainer$y), target),
+    weights = if (!is.null(explainer$weights)) data.frame(weights = explainer$weights),
     classes = classes, predict = if (is.null(classes)) predict else by_class
   )
   already_plain(structure(plain(fields, on_function = lend_function), class = "r_explainer"))

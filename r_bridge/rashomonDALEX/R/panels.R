@@ -52,7 +52,12 @@ level_height <- function(axis, room) {
   1.5 * max(nchar(unlist(strsplit(level_labels(axis$levels, room), "\n"))))
 }
 
-as_times <- function(days, axis) as.POSIXct(round(days * 86400), tz = axis$time_zone %||% "UTC")
+as_times <- function(days, axis) {
+  zone <- axis$time_zone %||% "UTC"
+  # R counts a fixed offset westwards, and Python eastwards.
+  if (grepl("^UTC[+-]", zone)) zone <- chartr("+-", "-+", zone)
+  as.POSIXct(round(days * 86400), tz = zone)
+}
 
 date_labels <- function(times) {
   is_all <- function(part, value) all(format(times[!is.na(times)], part) == value)

@@ -33,7 +33,7 @@ rashomon_set(models, data = NULL, y = NULL, ...)
     the class whose probability is shown, by default the last level.}
   \item{\code{weights}, \code{split_by}}{The name of a column of observation weights, and for
     \code{rashomon_automl} of one whose rows stay together in the split and the folds. An
-    explainer's own weights are not used.}
+    explainer's own weights count wherever its own rows are used.}
   \item{\code{max_models = 20}, \code{max_runtime_secs = 360}, \code{random_state},
     \code{reproducible = FALSE}, \code{verbose = TRUE}}{For \code{rashomon_automl}.
     \code{reproducible = TRUE} drops deep learning and the time limits, so that

@@ -90,3 +90,11 @@ test_that("a weak model of the other class is refused", {
   expect_equal(predict(rashomon_set(weak, test = "own"), coins)$info$response, "P(side = tails)")
   expect_error(rashomon_set(weak, test = "own", positive_class = "heads"), "other class")
 })
+
+test_that("an explainer's own rows keep their weights", {
+  model <- explainers$linear$model
+  weighted <- DALEX::explain(model, test, test$m2.price, weights = test$floor, verbose = FALSE)
+  errors <- predict(model, test) - test$m2.price
+  score <- rashomon_leaderboard(rashomon_set(weighted, test = "own"))$score
+  expect_equal(score, sqrt(weighted.mean(errors^2, test$floor)))
+})
