@@ -76,6 +76,23 @@ def test_a_java_that_the_user_chose_is_used(monkeypatch, tmp_path):
         server.start()
 
 
+def test_a_server_that_ends_at_its_first_session_is_started_again(monkeypatch):
+    launch, launched = server._launch, []
+
+    def launch_and_end_the_first():
+        launched.append(launch())
+        if len(launched) == 1:
+            server.stop(launched[0].watchdog)
+        return launched[-1]
+
+    monkeypatch.setattr(server, "_launch", launch_and_end_the_first)
+    found = server.start()
+    reply = requests.post(f"{found.url}/4/sessions", auth=found.login, timeout=10)
+    server.stop(found.watchdog)
+    assert found is not launched[0]
+    assert reply.json()["session_key"]
+
+
 def test_calls_leave_no_keys(titanic_set, titanic):
     own = h2o.H2OFrame(titanic[:5], destination_frame="the_users_own")
     plain = titanic_set.with_epsilon(0).with_engine("predict")

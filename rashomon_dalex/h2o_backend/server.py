@@ -15,10 +15,12 @@ from pathlib import Path
 from typing import IO, Any
 
 import h2o
+import requests
 
 from rashomon_dalex.errors import ServerError
 
 START_TIMEOUT_SECS = 120
+MOST_STARTS = 8
 LOOPBACK = "127.0.0.1"
 
 
@@ -68,6 +70,32 @@ def is_private() -> bool:
 
 
 def start() -> PrivateServer:
+    for _ in range(MOST_STARTS):
+        launched = _launch()
+        if _survives_a_session(launched):
+            return launched
+        stop(launched.watchdog)
+    raise ServerError(f"The H2O server ended at its first request, {MOST_STARTS} times running.")
+
+
+def _survives_a_session(launched: PrivateServer) -> bool:
+    """About one JVM in ten exits when a session is opened, as any H2OFrame does.
+
+    H2O takes the first method that Java lists for that request, and the order varies with each
+    start. It is best found out before the server holds any models.
+    """
+    with requests.Session() as session:
+        session.trust_env = False  # the login must not go to a proxy
+        try:
+            session.post(
+                f"{launched.url}/4/sessions", auth=launched.login, timeout=START_TIMEOUT_SECS
+            )
+        except requests.RequestException:
+            return False
+    return True
+
+
+def _launch() -> PrivateServer:
     folder = Path(tempfile.mkdtemp(prefix="rashomon-h2o-"))
     login = ("rashomon", secrets.token_urlsafe(24))
     (folder / "login").write_text(": ".join(login) + "\n", encoding="ascii")
