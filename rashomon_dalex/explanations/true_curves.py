@@ -11,8 +11,9 @@ from rashomon_dalex.explanations.averages import Averages, partial_dependence
 from rashomon_dalex.explanations.cross_fitting import CrossFit, fold_scorers
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.inference import truth
+from rashomon_dalex.inference.basis import Basis
 from rashomon_dalex.inference.dependence import Dependence, Predictors
-from rashomon_dalex.inference.smoothing import Basis, Clustered
+from rashomon_dalex.inference.smoothing import Clustered
 from rashomon_dalex.scoring.query import Query, Sweep
 from rashomon_dalex.scoring.scorer import Scorer
 
@@ -82,9 +83,8 @@ class _Design:
     """The rows that inform one variable's corrected curve, and the grid points that they reach."""
 
     used: Array
-    values: Array
     reached: Array
-    basis: Basis
+    bases: list[Basis]
     dependence: Dependence
 
     @classmethod
@@ -100,10 +100,8 @@ class _Design:
         reached = in_range if is_smooth else np.isin(sweep.grid, values)
         if not reached.any():
             return None
-        basis = (Basis.spline if is_smooth else Basis.levels)(values, sweep.grid[reached])
-        return cls(
-            used, values, reached, basis, predictors.dependence(sweep.position, used[members])
-        )
+        bases = (Basis.splines if is_smooth else Basis.levels)(values, sweep.grid[reached])
+        return cls(used, reached, bases, predictors.dependence(sweep.position, used[members]))
 
     def effect(self, fit: CrossFit, at_rows: Array, output: int, weights: Array) -> float:
         """The design effect of averaging, from what the other variables add to each prediction."""
@@ -119,8 +117,7 @@ class _Design:
         if fit.units is not None:
             clustered = Clustered(fit.units[self.used], residuals.mean(axis=0))
         found = truth.corrected(
-            self.basis,
-            self.values,
+            self.bases,
             at_rows[:, self.used] + residuals,
             fit.variances[self.used, output],
             weights[self.used],

@@ -7,8 +7,9 @@ from scipy.special import ndtri
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.inference.basis import Basis
 from rashomon_dalex.inference.dependence import Dependence
-from rashomon_dalex.inference.smoothing import Basis, Clustered, smooth
+from rashomon_dalex.inference.smoothing import Clustered, smooth
 
 VARIANCE_BINS = 10
 POOLED_ROWS = 10
@@ -50,13 +51,11 @@ def of_averaging(ice: Array, weights: Array, n_rows: int) -> Array:
 def design_effect(values: Array, weights: Array, units: Array) -> float:
     """How many times the variance of the values' mean exceeds that of independent rows."""
     errors = weights * (values - np.average(values, weights=weights))
-    of_units = Clustered(units, errors).sums(np.ones((len(units), 1)))
-    return max(1.0, float((of_units**2).sum() / (errors @ errors))) if errors.any() else 1.0
+    return Clustered(units, errors).effect(np.ones((len(units), 1)))
 
 
 def corrected(
-    basis: Basis,
-    values: Array,
+    bases: list[Basis],
     outcomes: Array,
     variances: Array,
     weights: Array,
@@ -64,18 +63,15 @@ def corrected(
     averaging: Array,
     clustered: Clustered | None,
 ) -> Estimate:
-    """Smooth each member's held-out curve plus residual (`outcomes`: members x rows) on `values`.
+    """Smooth each member's held-out curve plus residual (`outcomes`: members x rows).
 
     `variances` estimates each residual's. What still parts the members afterwards is what the
     rows cannot settle, such as extrapolation, and counts as error.
     """
     weights = weights * dependence.ratios
-    precisions = weights * _precision_per_weight(
-        values, weights, variances, bool(basis.penalty.any())
-    )
-    curves, of_noise = smooth(
-        basis.adjusted_for(dependence.indices), outcomes, precisions, clustered
-    )
+    precisions = weights * _precision_per_weight(bases[0], weights, variances)
+    adjusted = [basis.adjusted_for(dependence.indices) for basis in bases]
+    curves, of_noise = smooth(adjusted, outcomes, precisions, clustered)
     return Estimate(curves.mean(axis=0), np.vstack([of_noise, averaging, between(curves)]))
 
 
@@ -83,24 +79,24 @@ def total(members: Array, without_folds: Array, averaging: Array, check: Estimat
     """The members' mean, with the errors of the model, the training sample, the rows and its bias.
 
     `without_folds` has the mean curve without each fold, for the jackknife. The bias is the gap
-    to the corrected curve `check`, less what that curve's own error explains.
+    to the corrected curve `check`, less what the errors of both explain. The total is at least
+    that curve's error, since folds that are stratified by class hide the outcome's own variance.
     """
     curve, n_folds = members.mean(axis=0), len(without_folds)
     jackknife = (without_folds - without_folds.mean(axis=0)) * np.sqrt((n_folds - 1) / n_folds)
+    of_fitting = Estimate(curve, np.vstack([between(members), np.nan_to_num(jackknife)]))
     gap = np.nan_to_num(check.curve - curve)
-    bias = np.sign(gap) * np.sqrt(np.maximum(gap**2 - np.nan_to_num(check.variance), 0))
-    return Estimate(curve, np.vstack([between(members), np.nan_to_num(jackknife), averaging, bias]))
+    bias = np.sign(gap) * np.sqrt(np.maximum(gap**2 - check.variance - of_fitting.variance, 0))
+    summed = Estimate(curve, np.vstack([of_fitting.factors, averaging, bias]))
+    lacking = np.maximum(check.variance - summed.variance, 0)
+    share = np.divide(lacking, check.variance, out=np.zeros(len(curve)), where=lacking > 0)
+    return Estimate(curve, np.vstack([summed.factors, check.factors * np.sqrt(share)]))
 
 
-def _precision_per_weight(
-    values: Array, weights: Array, variances: Array, is_smooth: bool
-) -> Array:
+def _precision_per_weight(basis: Basis, weights: Array, variances: Array) -> Array:
     """A function of the variable alone, so that it changes the efficiency and not the target."""
-    cuts = (
-        np.quantile(values, np.linspace(0, 1, VARIANCE_BINS + 1)[1:-1])
-        if is_smooth
-        else np.unique(values)
-    )
+    values, shares = basis.values, np.linspace(0, 1, VARIANCE_BINS + 1)[1:-1]
+    cuts = np.unique(values) if basis.penalty is None else np.quantile(values, shares)
     bins = np.unique(np.searchsorted(cuts, values), return_inverse=True)[1]
     spreads = weights**2 * np.maximum(variances, 1e-12 * (variances.mean() or 1e-12))
     per_bin = (np.bincount(bins, weights) + POOLED_ROWS * weights.mean()) / (
