@@ -2,9 +2,11 @@
 
 import dataclasses
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 
 import h2o
 import numpy as np
@@ -228,6 +230,24 @@ def test_a_wrong_command_or_source_is_named(folder, monkeypatch, capsys, argumen
     monkeypatch.chdir(folder)
     assert main(arguments.split()) == 2
     assert message in capsys.readouterr().err
+
+
+def test_training_is_kept_when_another_run_has_taken_the_folder(
+    folder, run, tmp_path, monkeypatch, capsys
+):
+    save, out = rd.RashomonSet.save, tmp_path / "out"
+
+    def save_after_the_other_run(*arguments, **options):
+        shutil.copytree(folder / "out/set", out / "set", dirs_exist_ok=True)
+        return save(*arguments, **options)
+
+    monkeypatch.setattr(rd.RashomonSet, "save", save_after_the_other_run)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    arguments = ["explain", str(folder / "test.csv"), "--target", "rent", "--out", str(out)]
+    assert main([*arguments, *SMALL]) == 1
+    (spare,) = tmp_path.glob("rashomon-set-*/set")
+    assert f"saved in {spare} instead" in capsys.readouterr().err
+    assert (len(rd.load(spare).rows()), len(rd.load(out / "set").rows())) == (60, 260)
 
 
 def test_ctrl_c_ends_training_without_a_traceback(tmp_path, on_our_server):

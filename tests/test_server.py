@@ -178,6 +178,20 @@ def test_ctrl_c_a_dead_server_and_a_killed_python():
     assert psutil.wait_procs([java], timeout=10)[1] == []
 
 
+def test_a_server_that_runs_out_of_memory_says_so(tmp_path):
+    process = python(
+        'rd.automl(pd.concat([data] * 5000), "y", random_state=1)',
+        RASHOMON_H2O_MEMORY="64m",
+        TMPDIR=str(tmp_path),
+    )
+    try:
+        said = process.communicate(timeout=200)[1]
+    finally:
+        process.kill()
+    assert "ServerError" in said and "ran out of memory" in said.splitlines()[-1]
+    assert not list(tmp_path.iterdir())
+
+
 def test_importing_loads_no_heavy_library():
     code = "import sys, rashomon_dalex.cli; print({'numpy', 'h2o'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
 import rashomon_dalex as rd
@@ -140,6 +141,19 @@ def test_nothing_is_replaced_unasked_or_left_half_written(post_set, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert list(tmp_path.iterdir()) == [path]
     assert rd.load(path).result.equals(small.result)
+
+
+def test_a_write_that_fails_in_the_server_names_its_cause(network_set, tmp_path):
+    java = psutil.Process(server._private.watchdog.pid).children()[0]
+    limits = java.rlimit(psutil.RLIMIT_FSIZE)
+    java.rlimit(psutil.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(rd.ServerError, match="could not save.*File too large"):
+            network_set.save(tmp_path / "set")
+    finally:
+        java.rlimit(psutil.RLIMIT_FSIZE, limits)
+    assert not list(tmp_path.iterdir())
+    assert len(rd.load(network_set.save(tmp_path / "set"))) == len(network_set)
 
 
 @pytest.mark.parametrize("name", ["models.parquet", MANIFEST])

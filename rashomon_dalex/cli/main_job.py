@@ -2,6 +2,7 @@
 
 import inspect
 import secrets
+import tempfile
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +12,7 @@ from typing import Any
 from rashomon_dalex.api import automl, load
 from rashomon_dalex.cli import outputs, rehearsal, sources
 from rashomon_dalex.cli.explain import ExplainFlags
-from rashomon_dalex.errors import InputError, check_choice, check_count
+from rashomon_dalex.errors import InputError, ServerError, check_choice, check_count
 from rashomon_dalex.h2o_backend import cluster
 from rashomon_dalex.plots.options import Options as FigureOptions
 from rashomon_dalex.rashomon_set import RashomonSet
@@ -37,13 +38,30 @@ def explain(flags: ExplainFlags, options: Namespace) -> None:
 
     rset = obtain()
     if not is_in_place:
-        rset.save(set_folder, overwrite=options.overwrite)
+        _save(rset, set_folder, overwrite=options.overwrite)
     if options.overwrite:
         outputs.remove(out)  # should a later step fail, they would pass for this run's results
     profile = rset.model_profile(**profiling)
     outputs.write(out, rset, profile, profiling, figure)
     if not options.quiet:
         print(f"{profile.summary()!r}\n\nResults are in {out}. Open {out / outputs.REPORT} first.")
+
+
+def _save(rset: RashomonSet, folder: Path, *, overwrite: bool) -> None:
+    """The models end with this process, so a set that `--out` cannot take goes elsewhere."""
+    try:
+        rset.save(folder, overwrite=overwrite)
+    except (OSError, ServerError) as error:
+        spare = Path(tempfile.mkdtemp(prefix="rashomon-set-"))
+        try:
+            rset.save(spare / outputs.SET)
+        except (OSError, ServerError):
+            spare.rmdir()
+            raise error from None
+        raise OSError(
+            f"{str(error).rstrip('.')}. The set is saved in {spare / outputs.SET} instead: "
+            "explain that folder to go on without training."
+        ) from None
 
 
 def _connect(options: Namespace) -> None:

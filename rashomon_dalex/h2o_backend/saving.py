@@ -1,6 +1,5 @@
 """Models to H2O's own files and back, with their fold models and a network's weight frames."""
 
-import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -41,7 +40,7 @@ def save_models(models: Sequence[Any], folder: Path) -> dict[str, Any]:
                 "started": output["start_time"],
             }
     except H2OError as error:
-        raise ServerError(f"H2O could not save its models: {_first_line(error)}") from None
+        raise ServerError(f"H2O could not save its models: {_cause(error)}") from None
     return {"version": h2o.cluster().version, "models": saved}
 
 
@@ -106,7 +105,7 @@ def _await(reply: Any) -> None:
     rest.await_job(reply["job"]["key"]["name"], lambda _: None)
 
 
-def _first_line(error: Exception) -> str:
-    with contextlib.suppress(AttributeError, IndexError):
-        return " ".join(error.args[0].msg.split())
-    return str(error).partition("\n")[0]
+def _cause(error: Exception) -> str:
+    """H2O's client puts the cause between a status line and a stack trace."""
+    found = re.search(r"^ *Error: (.*)", str(error), re.MULTILINE)
+    return found[1] if found else str(error).partition("\n")[0]

@@ -96,6 +96,7 @@ def _survives_a_session(launched: PrivateServer) -> bool:
 
 
 def _launch() -> PrivateServer:
+    command = _command()
     folder = Path(tempfile.mkdtemp(prefix="rashomon-h2o-"))
     login = ("rashomon", secrets.token_urlsafe(24))
     (folder / "login").write_text(": ".join(login) + "\n", encoding="ascii")
@@ -103,7 +104,7 @@ def _launch() -> PrivateServer:
     (folder / "peers").touch()
     with tempfile.TemporaryFile() as log:
         watchdog = subprocess.Popen(
-            [sys.executable, "-I", Path(__file__).with_name("watchdog.py"), folder, *_command()],
+            [sys.executable, "-I", Path(__file__).with_name("watchdog.py"), folder, *command],
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
