@@ -1,5 +1,6 @@
 """Making a set: AutoML, every kind of `models`, ranking, and Explainers."""
 
+import gc
 import pickle
 
 import dalex as dx
@@ -22,6 +23,7 @@ from rashomon_dalex.data.splits import assign_folds, hold_out
 from rashomon_dalex.data.training import prepare
 from rashomon_dalex.h2o_backend import server
 from rashomon_dalex.h2o_backend.inputs import short_label
+from rashomon_dalex.h2o_backend.ownership import all_keys
 
 NUMBERS = ["age", "fare", "sibsp"]
 
@@ -93,6 +95,21 @@ def test_ensembles_are_built_when_one_model_has_used_up_the_time(titanic):
     }
     rset = rd.automl(titanic[::4], "survived", include_algos=algorithms, verbose=False, **budget)
     assert "StackedEnsemble" in set(rset.leaderboard["family"])
+
+
+def test_models_too_slow_for_the_time_limit_are_cut_short_and_not_lost(titanic_set, titanic):
+    gc.collect()
+    before = set(all_keys())
+    never_stopping = {"stopping_rounds": 0, "include_algos": ["GBM", "StackedEnsemble"]}
+    budget = {"max_runtime_secs": 16, "max_models": 4, "nfolds": 2, "random_state": 1}
+    with pytest.warns(rd.RashomonWarning, match="were cut short"):
+        rset = rd.automl(titanic, "survived", **never_stopping, **budget)
+    families = rset.leaderboard["family"].value_counts()
+    assert families["GBM"] >= 2 and families["StackedEnsemble"] >= 1
+    assert len(rset.model_profile(band="total", variables="gender", N=200).result) == 2
+    del rset
+    gc.collect()
+    assert set(all_keys()) <= before
 
 
 def test_models_that_fail_to_train_are_named(titanic):

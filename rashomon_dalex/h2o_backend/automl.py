@@ -4,6 +4,7 @@ import contextlib
 import re
 import time
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import h2o
@@ -22,8 +23,9 @@ from rashomon_dalex.progress import progress_bar
 
 ENSEMBLES = "StackedEnsemble"
 NO_TIME_LIMITS = {"max_runtime_secs": 0, "max_runtime_secs_per_model": 0}
-BUSY = ("RUNNING", "CANCEL_PENDING")
 CANCEL_WAIT_SECS = 10
+LARGEST_SHARE = 0.25
+"""Of the time limit, for one model."""
 
 
 def train(
@@ -51,18 +53,30 @@ def _build_all(
     run: "_Run", request: dict[str, Any], options: dict[str, Any], verbose: bool
 ) -> tuple[list[str], list[str]]:
     limits, allowed = request["build_control"]["stopping_criteria"], options["max_runtime_secs"]
-    deadline = time.monotonic() + allowed
-    ids = run.build(request, verbose)
-    if not ids and (time_left := deadline - time.monotonic()) > 1:
-        # An even share of the time was too short for any model.
-        limits.update(NO_TIME_LIMITS, max_runtime_secs=time_left)
-        ids = run.build(request, verbose)
+    wanted, start, notes = options["max_models"], time.monotonic(), []
+    patience = start + allowed * max(LARGEST_SHARE, 1 / wanted)
+    # With max_models, H2O limits the time of its grids' models alone, so one slow model can use
+    # up all the time and leave nothing. Without it, H2O shares the time among all.
+    ids = run.build(
+        request, verbose, lambda: allowed and time.monotonic() > patience and not run.model_ids()
+    )
+    if (run.was_stopped or not ids) and (left := start + allowed - time.monotonic()) > 1:
+        limits.update(max_models=0, max_runtime_secs=left)
+        limits.update(max_runtime_secs_per_model=LARGEST_SHARE * left)
+        algorithms = [name for name in options["include_algos"] if name != ENSEMBLES]
+        request["build_models"]["include_algos"] = algorithms
+        ids = run.build(request, verbose, lambda: len(run.model_ids()) >= wanted)
+        limits.update(max_models=wanted)
+        notes.append(
+            f"The models were too slow for max_runtime_secs={allowed} and were cut short, which "
+            "can flatten their curves and lower the Rashomon ratio. Raise it to train them fully."
+        )
     if not ids:
         raise ServerError(f"AutoML built no model. {run.failures() or 'Allow it more time.'}")
-    notes, n_built = [], sum(not name.startswith(ENSEMBLES) for name in ids)
-    if allowed and time.monotonic() >= deadline and n_built < options["max_models"]:
+    n_built = sum(not name.startswith(ENSEMBLES) for name in ids)
+    if allowed and time.monotonic() >= start + allowed and n_built < wanted and not notes:
         notes.append(
-            f"Training ran out of time after {n_built} of {options['max_models']} models. "
+            f"Training ran out of time after {n_built} of {wanted} models. "
             "Raise max_runtime_secs for more."
         )
     if _ensembles_were_crowded_out(ids, options):
@@ -75,10 +89,13 @@ def _build_all(
 class _Run:
     def __init__(self) -> None:
         self.project = rest.new_key()
+        self.was_stopped = False
         self._job = ""
         self._automl = ""
 
-    def build(self, request: dict[str, Any], verbose: bool) -> list[str]:
+    def build(
+        self, request: dict[str, Any], verbose: bool, stop: Callable[[], bool] = lambda: False
+    ) -> list[str]:
         try:
             job = orjson.loads(rest.send("POST", "/99/AutoMLBuilder", json=request))["job"]
         except rest.Refused as error:
@@ -86,10 +103,15 @@ class _Run:
         self._job, self._automl = job["key"]["name"], job["dest"]["name"]
         with progress_bar("Training", 1, verbose) as bar:
             try:
-                rest.await_job(self._job, lambda done: bar.update(done - bar.n))
+                self.was_stopped = rest.await_job(
+                    self._job, lambda done: bar.update(done - bar.n), stop
+                )
             except rest.Refused as error:
                 raise ServerError(f"AutoML stopped. {self.failures() or error}") from None
             bar.update(1 - bar.n)
+        return self.model_ids()
+
+    def model_ids(self) -> list[str]:
         return [model["name"] for model in self._state()["leaderboard"]["models"]]
 
     def failures(self) -> str:
@@ -107,7 +129,7 @@ class _Run:
             return Owner([])
         # A cancelled job keeps its keys locked until its current model stops.
         deadline = time.monotonic() + CANCEL_WAIT_SECS
-        while rest.job(self._job)["status"] in BUSY and time.monotonic() < deadline:
+        while rest.job(self._job)["status"] in rest.BUSY and time.monotonic() < deadline:
             time.sleep(rest.POLL_SECS)
         stamps = sorted(set(re.findall(r"AutoML_\d+_\d{8}_\d+", " ".join(self._log()))))
         for key in all_keys():

@@ -23,6 +23,7 @@ from rashomon_dalex.errors import ServerError
 from rashomon_dalex.h2o_backend.server import connection
 
 FIRST_POLL_SECS, POLL_SECS = 0.002, 0.2
+BUSY = ("CREATED", "RUNNING", "CANCEL_PENDING")
 ON_CLOSED_SOCKET = urllib3.Retry(total=3, allowed_methods=None)
 """The server may close a kept-alive socket just as a request sets out on it."""
 
@@ -145,16 +146,21 @@ def job(key: str) -> Any:
     return get(f"/3/Jobs/{in_path(key)}")["jobs"][0]
 
 
-def await_job(key: str, on_progress: Callable[[float], None]) -> None:
-    """Wait for a job. Ctrl-C cancels it."""
-    pause = FIRST_POLL_SECS
+def await_job(
+    key: str, on_progress: Callable[[float], None], stop: Callable[[], bool] = lambda: False
+) -> bool:
+    """Wait for a job, and say whether `stop` ended it early. Ctrl-C cancels it."""
+    pause, cancel, is_stopped = FIRST_POLL_SECS, f"/3/Jobs/{in_path(key)}/cancel", False
     try:
-        while (state := job(key))["status"] in ("CREATED", "RUNNING"):
+        while (state := job(key))["status"] in BUSY:
             on_progress(state["progress"])
+            if not is_stopped and (is_stopped := stop()):
+                post(cancel)
             time.sleep(pause)
             pause = min(2 * pause, POLL_SECS)
     except KeyboardInterrupt:
-        post(f"/3/Jobs/{in_path(key)}/cancel")
+        post(cancel)
         raise
-    if state["status"] != "DONE":
+    if state["status"] != "DONE" and not is_stopped:
         raise Refused(f"H2O's job ended as {state['status']}: {state['exception']}")
+    return is_stopped
