@@ -1,7 +1,7 @@
 """Time and peak memory of the main job, from a table to a figure, with the defaults.
 
 python benchmarks/main_job.py 100000             # a pandas frame
-python benchmarks/main_job.py 5000000 --cluster  # an H2OFrame, with N=None too
+python benchmarks/main_job.py 3000000 --cluster  # an H2OFrame, with N=None too
 """
 
 import argparse
