@@ -79,7 +79,7 @@ def start() -> PrivateServer:
 
 
 def _survives_a_session(launched: PrivateServer) -> bool:
-    """About one JVM in ten exits when a session is opened, as any H2OFrame does.
+    """A few JVMs in a hundred exit when a session is opened, as any H2OFrame does.
 
     H2O takes the first method that Java lists for that request, and the order varies with each
     start. It is best found out before the server holds any models.
