@@ -5,6 +5,7 @@ import re
 import time
 import warnings
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import h2o
@@ -57,8 +58,9 @@ def _build_all(
     patience = start + allowed * max(LARGEST_SHARE, 1 / wanted)
     # With max_models, H2O limits the time of its grids' models alone, so one slow model can use
     # up all the time and leave nothing. Without it, H2O shares the time among all.
+    had_none = cache(lambda: not run.model_ids())
     ids = run.build(
-        request, verbose, lambda: allowed and time.monotonic() > patience and not run.model_ids()
+        request, verbose, lambda: allowed and time.monotonic() > patience and had_none()
     )
     if (run.was_stopped or not ids) and (left := start + allowed - time.monotonic()) > 1:
         limits.update(max_models=0, max_runtime_secs=left)
