@@ -100,9 +100,10 @@ def test_the_splines_band_holds_a_known_curve(curve, widest):
         curves, factors = smooth(Basis.splines(x, grid), y[None], np.ones(400))
         lower, upper = truth.Estimate(curves[0] - 1e6, factors).limits(Band("corrected"))
         inside.append((lower <= curve(grid)) & (curve(grid) <= upper))
-        widths.append(upper - lower)
-    assert 0.9 < np.mean(inside) < 0.99
+        widths.append(np.mean(upper - lower))
+    assert 0.92 < np.mean(inside) < 0.99
     assert np.mean(widths) < widest
+    assert max(widths) < max(widest, 0.8)
 
 
 def test_the_band_holds_in_long_tails():
