@@ -19,6 +19,7 @@ from r_bridge.frames import (
 )
 from r_bridge.wire import Type, Vector, strings
 from rashomon_dalex.errors import InputError
+from rashomon_dalex.plots.wording import DrawnBand, drawn_bands
 from rashomon_dalex.results import Result
 from rashomon_dalex.results.table import Table
 
@@ -81,6 +82,7 @@ def summary_of(table: Table) -> Vector:
 def _result(result: Result) -> Vector:
     # JSON keeps what R's lists blur, such as a list of one, for the way back.
     info = json.dumps(result.info, default=lambda v: v.item() if hasattr(v, "item") else str(v))
+    drawn = result.for_drawing()
     fields = {
         "kind": result.kind,
         "title": result.title,
@@ -89,6 +91,8 @@ def _result(result: Result) -> Vector:
         "summary": summary_of(result.summary()),
         "info": json.loads(info),
         "info_json": info,
+        "drawn": None if drawn.info == result.info else _result(drawn),
+        "bands": pd.DataFrame(drawn_bands(result.info), columns=DrawnBand._fields),
     }
     return classed(fields, f"rashomon_{result.kind}", "rashomon_result")
 

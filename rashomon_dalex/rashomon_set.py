@@ -21,10 +21,9 @@ from rashomon_dalex.explanations.ice import ice
 from rashomon_dalex.explanations.performance import performance
 from rashomon_dalex.explanations.prediction import prediction
 from rashomon_dalex.explanations.profile import profile
-from rashomon_dalex.explanations.request import Request
+from rashomon_dalex.explanations.request import Request, checked_band
 from rashomon_dalex.explanations.surface import surface
-from rashomon_dalex.explanations.true_curves import check_possible
-from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.explanations.true_curves import why_impossible
 from rashomon_dalex.results import wording
 from rashomon_dalex.results.profile import TYPES
 from rashomon_dalex.results.table import Table
@@ -126,7 +125,7 @@ class RashomonSet:
 
     @property
     def has_fold_models(self) -> bool:
-        """Whether `band="total"` and `estimator="corrected"` are possible."""
+        """Whether the set has the cross-validation models that confidence bands use."""
         return self._selection.pool.folds is not None
 
     def __len__(self) -> int:
@@ -180,13 +179,13 @@ class RashomonSet:
         N: Any = "auto",
         data: Any = "all",
         groups: Any = None,
-        grid_points: int = 101,
+        grid_points: int | None = None,
         variable_splits: Any = None,
         variable_splits_type: str = "uniform",
         trim: float = 0.01,
         span: float | None = None,
         estimator: str = "rashomon",
-        band: str = "bootstrap",
+        band: str = "auto",
         simultaneous: bool = False,
         level: float = 0.95,
         B: int = 2000,
@@ -196,8 +195,8 @@ class RashomonSet:
         """A `RashomonProfile`: the members' curves, their mean and a band.
 
         `type` is "partial", "accumulated" or "conditional". Pairs in `variables`, such as
-        `[("a", "b")]`, give a `RashomonSurface`. The default band describes the members' mean;
-        `band="total"` and `estimator="corrected"` give bands for the true curve.
+        `[("a", "b")]`, give a `RashomonSurface`. By default the profile has a confidence band
+        for the true curve wherever one is possible, and inside it the members' disagreement.
         """
         check_choice("type", type, list(TYPES))
         if span is not None:
@@ -206,7 +205,7 @@ class RashomonSet:
                 raise InputError("span applies to type='accumulated' and 'conditional' only.")
         seed, dataset = _seed(random_state), self._selection.dataset
         rule = GridRule.checked(grid_points, variable_splits, variable_splits_type, trim)
-        chosen_band = Band.checked(band, level, B, seed, estimator, simultaneous)
+        chosen_band = checked_band(band, estimator, simultaneous, level, B, seed)
         pairs = _pairs(variables)
         if pairs and type != "partial":
             raise InputError("Pairs of variables have partial dependence only: type='partial'.")
@@ -215,13 +214,12 @@ class RashomonSet:
         ]
         size = self._selection.sample_size(N, AUTO_ROWS_OF_SURFACES if pairs else None)
         chosen = Chosen.of(self._selection, data, size, seed)
-        if not chosen_band.is_for_truth:
-            chosen = chosen.reaching(size)
+        chosen = chosen.reaching(size)
         request = Request(
             self._selection, chosen, rule, Groups.of(dataset, chosen, groups), chosen_band, verbose
         )
-        if chosen_band.is_for_truth:
-            check_possible(request, "surface" if pairs else type)
+        if chosen_band.is_confidence and (why := why_impossible(request, type, bool(pairs))):
+            request = request.without_confidence(why)
         return surface(request, positions) if pairs else profile(request, positions[0], type, span)
 
     def model_parts(

@@ -18,10 +18,10 @@ def test_the_caption_states_the_set_rows_and_band(post_set, profile):
     assert (
         "The Rashomon set (ε = 0.6, relative) holds 3 of 3 models, ranked by RMSE on 500 test "
         f"rows; the best, {post_set.best}, has a selection score of {score:.4g}. Computed on a "
-        "sample of 40 of 2,000 training and test rows. The band is the pointwise 95% bootstrap "
-        "band for the mean of 3 models."
+        "sample of 40 of 2,000 training and test rows. The band is the models' disagreement "
+        "(bootstrap band for the mean of 3 models)."
     ) in profile.caption()
-    assert profile.caption().endswith("it is not a confidence interval for the true effect.")
+    assert profile.caption().endswith("and is not a confidence interval.")
 
 
 @pytest.mark.parametrize(
@@ -68,8 +68,8 @@ def test_an_overlay_says_what_differs_and_the_rest_once(post_set):
 @pytest.mark.parametrize("kind", ["total", "corrected"])
 @pytest.mark.parametrize("simultaneous", [False, True])
 def test_bands_for_the_true_curve(profile, kind, simultaneous):
-    band = Band(kind, simultaneous=simultaneous).record(3)
-    info = {"band": band, "estimator": "corrected" if kind == "corrected" else "rashomon"}
+    info = Band(kind, simultaneous=simultaneous).records(3)
+    band, info["estimator"] = info["band"], "corrected" if kind == "corrected" else "rashomon"
     text = rd.RashomonProfile(profile.tables, profile.info | info).caption()
     assert f"The band is the {band['name']}." in text and "not a confidence" not in text
     assert ("not for all curves together" in text) == simultaneous
@@ -80,7 +80,7 @@ def test_no_band_is_described_that_is_not_drawn(post_set, post_data, profile):
     rows = post_data[1]
     few, many = (post_set.predict_profile(rows[:n], variables="x1", grid_points=2) for n in (6, 7))
     shap = post_set.model_parts("shap", N=2, verbose=False)
-    assert "The band is the range" in few.caption() and "Each interval" in shap.caption()
+    assert "(range of the 3 models)" in few.caption() and "Each interval" in shap.caption()
     for text in (many.caption(), shap.caption(geom="beeswarm"), profile.disagreement().caption()):
         assert "range" not in text and "band" not in text
     assert shap.caption(geom="beeswarm").startswith("SHAP values: Predicted y. Each point is")

@@ -7,6 +7,7 @@ from matplotlib import pyplot as plt
 from numpy.testing import assert_allclose
 
 import rashomon_dalex as rd
+from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.plots.ticks import Dates, Numbers
 
 BAND = "Pointwise 95% bootstrap band for the mean of 3 models"
@@ -102,7 +103,7 @@ def test_labels_letters_and_variables(lines):
 def test_centring_recomputes_the_band():
     parallel = by_hand([0, 3, 6], [2, 2, 2])
     table = parallel.centered().to_frame()
-    for column in ("estimate", "conf_low", "conf_high", "best"):
+    for column in ("estimate", "members_low", "members_high", "best"):
         assert_allclose(table[column], [-4, -2, 0, 2, 4, -1, 1], atol=1e-12)
     assert parallel.summary()["mean_width"].min() > 3
     ax = parallel.plot(center=True, truth={"x": lambda x: 50 + x}).axes[0]
@@ -116,18 +117,16 @@ def test_centred_single_rows_average_zero(profile):
     assert_allclose(means, 0, atol=1e-12)
 
 
-def test_a_corrected_profile_keeps_its_names_and_is_not_centred():
+def test_a_corrected_profile_keeps_its_names():
     alone = by_hand([0], [1])
     assert legend(alone.plot()) == ["Model m0 alone"]
     assert outlines(alone.plot().axes[0]) == []
     name = "pointwise 95% confidence band for the true curve"
     table = alone.to_frame().assign(conf_low=-1.0, conf_high=5.0)
-    info = alone.info | {"estimator": "corrected", "band": {"type": "corrected", "name": name}}
+    info = alone.info | {"estimator": "corrected", **Band("corrected").records(1)}
     corrected = rd.RashomonProfile(alone.tables | {"estimates": table}, info)
     assert legend(corrected.plot()) == ["Corrected profile", name.capitalize(), "Best model (m0)"]
     assert corrected.caption().endswith(f"The band is the {name}.")
-    with pytest.raises(rd.InputError, match="cannot be centred"):
-        corrected.plot(center=True)
 
 
 def test_overlaid_profiles_each_name_their_own_band(lines):
@@ -208,7 +207,7 @@ def test_importance_bars_start_at_each_samples_own_loss(post_set):
     table = importance.to_frame().set_index(["data", "variable"]).loc[order]
     assert_allclose([bar.get_x() + bar.get_width() for bar in ax.patches], table["estimate"])
     assert_allclose([bar.get_x() for bar in ax.patches], np.repeat(table["estimate"][2::3], 3))
-    assert_allclose(whiskers(ax), table[["conf_low", "conf_high"]])
+    assert_allclose(whiskers(ax), table[["members_low", "members_high"]])
 
 
 def test_the_beeswarm_has_each_shap_value_in_its_variables_row(post_set):
@@ -244,7 +243,7 @@ def test_performance_marks_the_set(post_set):
 
 def test_predictions_and_disagreement(post_set, post_data, profile):
     few, many = post_set.predict(post_data[1][:3]), post_set.predict("test")
-    assert_allclose(whiskers(few.plot().axes[0]), few.to_frame()[["conf_low", "conf_high"]])
+    assert_allclose(whiskers(few.plot().axes[0]), few.to_frame()[["members_low", "members_high"]])
     curve = drawn(many.plot().axes[0], "Mean of 3 models")
     assert_allclose(curve[:, 1], sorted(many.to_frame()["estimate"]))
     disagreement = profile.disagreement()

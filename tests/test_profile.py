@@ -98,7 +98,9 @@ def test_default_grids(post_set, titanic_set, titanic):
 @pytest.mark.parametrize("groups", [None, "gender"])
 def test_members_equal_dalex_and_combine_to_the_same_result(titanic_set, groups):
     splits = {"age": np.array([1.0, 20.5, 60]), "class": np.array(["1st", "3rd"], dtype=object)}
-    ours = titanic_set.model_profile(data="test", N=None, variable_splits=splits, groups=groups)
+    ours = titanic_set.model_profile(
+        data="test", N=None, variable_splits=splits, groups=groups, band="bootstrap"
+    )
     theirs = [
         explainer.model_profile(
             N=None,

@@ -135,7 +135,7 @@ def check_every_step(rset, data, **options):
         profile = other.model_profile(verbose=False, **options)
         assert (step["size"], step["band"]) == (len(other), profile.info["band"]["name"])
         shown = np.array([step["estimate"], step["lower"], step["upper"]], float).T
-        expected = profile.to_frame()[["estimate", "conf_low", "conf_high"]]
+        expected = profile.to_frame()[["estimate", "members_low", "members_high"]]
         np.testing.assert_allclose(shown, expected, 0, 0 if index == data["own"] else 1e-5)
 
 
@@ -159,7 +159,7 @@ def test_the_control_changes_the_set_and_its_band(opened, lines):
     everything = lines.with_epsilon(np.inf).model_profile(variables=SCRIPT)
     table = everything.to_frame()
     assert len(traces(drawn(page), 0, "member")) == 4
-    outline = [*table["conf_high"], *table["conf_low"][::-1]]
+    outline = [*table["members_high"], *table["members_low"][::-1]]
     np.testing.assert_allclose(traces(page, 0, "band")[0]["y"], outline, atol=1e-5)
     assert everything.info["band"]["name"] in page.inner_text("#legend")
     assert "Set: 4 of 4 models" in page.inner_text("#set")
@@ -227,16 +227,17 @@ def test_the_band_for_the_truth_is_shown_at_the_sets_own_epsilon_only(opened, tr
     line = traces(page, 0, "corrected" if options else "mean")[0]["y"]
     np.testing.assert_allclose(line, table["estimate"], 1e-12)
     around = "corrected profile" if options else "profile"
-    assert f"The {name}, around the {around}, counts" in page.inner_text("#profiles")
+    assert f"Quote the {name}, around the {around}: it counts" in page.inner_text("#profiles")
     assert ("not for all curves together" in page.inner_text("#profiles")) == bool(options)
     assert name in page.inner_text("#legend") and "bootstrap band" in page.inner_text("#legend")
     page.press("#epsilon", "Home")
     assert traces(drawn(page), 0, "total") == [] and name not in page.inner_text("#profiles")
+    assert "computed at the report’s own ε only" in page.inner_text("#profiles")
 
 
 def test_a_profile_without_a_total_band_says_so(trained, tmp_path):
     data, text = written(trained, tmp_path, variables="age", type="accumulated")
-    assert data["total"] is None and "The total band is left out" in text
+    assert data["total"] is None and "No confidence band is possible: only partial" in text
 
 
 def test_an_automl_set(opened, trained):
@@ -307,12 +308,12 @@ def test_findings_state_agreement_only_where_there_is_some(lines, tmp_path):
     assert "2 of 4 models score within 220% of the best RMSE" in text
     assert (
         f"predicted y is lowest at 0 ({share:.3g}) and highest at 1 ({2.15 + share:.3g}). "
-        "The linear trend is rising in all 2 members."
+        "It is rising, in all 2 members."
     ) in text
-    assert "All 2 members put these two in that order." in text
+    assert f"It has {LEVELS[1]} > {LEVELS[0]}, in all 2 members." in text
     assert "trained outside this package" in text
     _, text = written(lines.with_epsilon(np.inf), tmp_path)
-    assert "The members do not all agree on the linear trend." in text
+    assert "No simple shape is clear." in text
 
 
 def test_findings_tell_close_values_apart_and_claim_no_false_agreement(formula_set, tmp_path):

@@ -21,7 +21,7 @@ def test_fold_models_give_h2os_holdout_predictions(titanic_set):
     selection = titanic_set._selection
     train, folds = selection.dataset.train, selection.pool.folds
     ours = np.empty((len(titanic_set), len(train)))
-    for fold, scorer in enumerate(fold_scorers(selection)):
+    for fold, scorer in enumerate(fold_scorers(selection.scorer, 3)):
         ours[:, folds == fold] = scorer.predict(train[folds == fold])[..., 0]
     for predictions, (label, explainer) in zip(ours, titanic_set.explainers.items(), strict=True):
         model = explainer.model
@@ -155,7 +155,7 @@ def test_repeating_each_units_row_does_not_narrow_the_bands(tmp_path):
     rsets = [rd.automl(pd.concat([once] * k), "y", split_by="unit", **options) for k in (1, 9)]
     rsets[1] = rd.load(rsets[1].save(tmp_path / "set"))
     for asked in ({"band": "total"}, {"estimator": "corrected"}):
-        single, repeated = (r.model_profile(**asked).summary()["mean_width"] for r in rsets)
+        single, repeated = (r.model_profile(**asked).summary()["conf_width"] for r in rsets)
         assert (repeated > 0.85 * single).all()  # as independent rows, they would give a third
         assert repeated["x6"] < 1.3 * single["x6"]
 
@@ -202,5 +202,5 @@ def test_sets_and_rows_without_folds_say_how_to_get_them(post_set, titanic_set, 
         post_set.model_profile(band="total")
     with pytest.raises(rd.InputError, match="data='all', 'train' or 'test'"):
         titanic_set.model_profile(estimator="corrected", data=titanic)
-    with pytest.raises(rd.InputError, match="needs band='total'"):
-        titanic_set.model_profile(simultaneous=True)
+    with pytest.raises(rd.InputError, match="needs a confidence band"):
+        titanic_set.model_profile(band="range", simultaneous=True)

@@ -8,8 +8,10 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import MS_PER_DAY, Column
+from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import listing
 from rashomon_dalex.explanations.chosen import Chosen
+from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.results.curves import variable_info
 from rashomon_dalex.selection.pool import Entry, Selection
@@ -26,22 +28,38 @@ def describe(
     notes: Sequence[str] = (),
     random_state: int | None = None,
     members: Sequence[Entry] | None = None,
+    grids: Sequence[Grid] = (),
     **more: Any,
 ) -> dict[str, Any]:
     """A result's `info`."""
     members = selection.members if members is None else members
+    variables = {str(column.name): _variable(column) for column in columns}
+    for grid in grids:
+        column = selection.dataset.columns[grid.position]
+        on_grid = value_keys([column], [grid.grid[grid.is_code(grid.grid)]])
+        variables[str(column.name)] |= {
+            "codes": on_grid["x"].tolist(),
+            "two_valued": grid.is_two_valued,
+        }
     return {
         "set": selection.facts(),
+        "best": selection.members[0].label,
         "labels": [entry.label for entry in members],
         "families": {entry.label: entry.family for entry in members},
         "response": selection.dataset.target.response,
         "rows": [chosen.record() for chosen in rows],
-        "variables": {str(column.name): _variable(column) for column in columns},
-        "band": band.record(len(members)),
+        "variables": variables,
+        **band.records(len(members)),
         "notes": [*selection.notes(), *_new_levels(selection, rows), *_held_only(rows), *notes],
         "random_state": random_state,
         **more,
     }
+
+
+def present_counts(rows: Rows, positions: Iterable[int]) -> dict[str, Any]:
+    """For `info["present"]`: in how many of the rows each variable that lacks some has a value."""
+    counts = {str(rows.names[j]): int((~np.isnan(rows.x[:, j])).sum()) for j in positions}
+    return {"of": len(rows), "counts": {name: n for name, n in counts.items() if n < len(rows)}}
 
 
 def _new_levels(selection: Selection, rows: Sequence[Chosen]) -> list[str]:

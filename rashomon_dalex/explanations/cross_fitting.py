@@ -1,33 +1,57 @@
 """What models say about rows that they never saw: fold models of theirs, members of test rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.explanations.averages import partial_dependence
-from rashomon_dalex.explanations.grids import GridRule
+from rashomon_dalex.explanations.grids import Grid, GridRule
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.scoring.query import Query, Sweep
 from rashomon_dalex.scoring.scorer import Scorer
-from rashomon_dalex.selection.pool import Selection
 
 WHERE_ROWS_ARE = GridRule(points=101, splits={}, type="quantiles", trim=0)
+FEWEST_REPRESENTATIVES = 2
 
 
-def fold_scorers(selection: Selection) -> list[Scorer]:
-    """For each fold, the members as they were trained without it."""
+def representatives(scorer: Scorer) -> Scorer:
+    """A third of the members, spread over the ranking.
+
+    Reading fold models is most of a first call's time, and a band's width hardly depends on how
+    many there are. An ensemble would bring all its base models with it.
+    """
+    scorer.engines()
+    singles = [m for m in scorer.models if not (m.formula and m.formula.bases)] or scorer.models
+    count = min(len(singles), max(FEWEST_REPRESENTATIVES, len(scorer.models) // 3))
+    places = np.linspace(0, len(singles) - 1, count).round().astype(int)
+    return replace(scorer, models=[singles[i] for i in places])
+
+
+def fold_scorers(scorer: Scorer, n_folds: int) -> list[Scorer]:
+    """For each fold, the models as they were trained without it."""
     from rashomon_dalex.h2o_backend.fold_models import without_fold
 
-    assert selection.pool.folds is not None
-    scorer = selection.scorer
     scorer.engines()  # ensembles pass their formulas on to their fold models
     members: Any = scorer.models
     return [
         replace(scorer, models=[without_fold(model, fold) for model in members])
-        for fold in range(selection.pool.folds.max() + 1)
+        for fold in range(n_folds)
     ]
+
+
+def _where_rows_are(rows: Rows, asked: Grid) -> Sweep:
+    column, values = rows.columns[asked.position], rows.x[:, asked.position]
+    distinct, counts = np.unique(
+        values[~np.isnan(values) & ~asked.is_code(values)], return_counts=True
+    )
+    if column.is_categorical or len(distinct) == 0:
+        return Sweep(asked.position, np.sort(asked.grid))
+    dense = WHERE_ROWS_ARE.numeric_grid(distinct, counts, column)
+    return Sweep(asked.position, np.union1d(dense, asked.codes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,21 +69,18 @@ class CrossFit:
     units: Array | None
 
     @classmethod
-    def of(cls, request: Request, scorers: list[Scorer], asked: Query, bar: Any) -> "CrossFit":
-        selection, rows, groups = request.selection, asked.rows, request.groups
+    def of(
+        cls, request: Request, scorers: list[Scorer], grids: Sequence[Grid], bar: Any
+    ) -> "CrossFit":
+        """`scorers` has one for each fold, and last the one for the test rows."""
+        selection, rows, groups = request.selection, request.chosen.rows, request.groups
         dataset, target = selection.dataset, selection.dataset.target
         assert selection.pool.folds is not None and rows.y is not None
-        dense, _ = WHERE_ROWS_ARE.sweeps(dataset, rows, [sweep.position for sweep in asked.sweeps])
-        sweeps = tuple(
-            Sweep(own.position, np.sort(own.grid))
-            if rows.columns[own.position].is_categorical
-            else new
-            for own, new in zip(asked.sweeps, dense, strict=True)
-        )
-        part_of_row = np.append(selection.pool.folds, np.full(len(dataset.test), len(scorers)))
-        predictions, parts = np.empty((len(selection.members), len(rows), target.n_outputs)), []
+        sweeps = tuple(_where_rows_are(rows, grid) for grid in grids)
+        part_of_row = np.append(selection.pool.folds, np.full(len(dataset.test), len(scorers) - 1))
+        predictions, parts = np.empty((len(scorers[0].models), len(rows), target.n_outputs)), []
         bar.total += len(rows)
-        for part, scorer in enumerate([*scorers, selection.scorer]):
+        for part, scorer in enumerate(scorers):
             which = np.flatnonzero(part_of_row[request.chosen.positions] == part)
             if len(which):
                 averages = partial_dependence(scorer, Query(rows[which], sweeps), groups, bar)

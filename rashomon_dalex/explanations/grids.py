@@ -8,20 +8,34 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.columns import Column
+from rashomon_dalex.data.codes import far_codes
+from rashomon_dalex.data.columns import Column, level_text
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import InputError, check_choice, check_count, check_number, not_among
 from rashomon_dalex.limits import MAX_GRID_POINTS, check_limit
 from rashomon_dalex.scoring.query import Sweep
 
+DEFAULT_POINTS = 101
 FEW_VALUES = 20
 MOST_LEVELS = 30
 
 
+@dataclass(frozen=True, eq=False)
+class Grid(Sweep):
+    codes: Array
+    """Values such as −999 that lie apart from the variable's others, on the grid or not."""
+    is_two_valued: bool
+    """Its other values are just two, as in a flag, and the grid has nothing between them."""
+
+    def is_code(self, values: Array) -> Array:
+        return np.isin(values, self.codes)
+
+
 @dataclass(frozen=True)
 class GridRule:
-    points: int
+    points: int | None
+    """None for the default."""
     splits: Mapping[Any, Any]
     type: str
     trim: float
@@ -31,7 +45,7 @@ class GridRule:
         check_choice("variable_splits_type", type, ["uniform", "quantiles"])
         if not isinstance(splits, Mapping | None):
             raise InputError("variable_splits must map each variable to its grid values.")
-        points = check_count("grid_points", points, 2, MAX_GRID_POINTS)
+        points = None if points is None else check_count("grid_points", points, 2, MAX_GRID_POINTS)
         return cls(points, splits or {}, type, check_number("trim", trim, 0, 0.5, ends="[)"))
 
     def variables(self, dataset: Dataset, variables: Any) -> list[int]:
@@ -41,51 +55,68 @@ class GridRule:
         )
 
     def sweeps(
-        self, dataset: Dataset, rows: Rows, positions: Sequence[int]
-    ) -> tuple[tuple[Sweep, ...], list[str]]:
-        """A grid for each position, made from `rows`, and notes on levels left out."""
+        self, dataset: Dataset, rows: Rows, positions: Sequence[int], *, with_codes: bool = False
+    ) -> tuple[tuple[Grid, ...], list[str]]:
+        """A grid for each position, made from `rows`, and notes on values left out or set apart.
+
+        `with_codes` gives each code such as −999 a point of its own.
+        """
         given = {dataset.positions([name])[0]: values for name, values in self.splits.items()}
-        sweeps, notes = [], []
+        grids, notes = [], []
         for j in positions:
             column, values = rows.columns[j], _present(rows.x[:, j])
             if len(values) == 0 or values.min() == values.max():
                 values = _present(dataset.rows.x[:, j])
+            distinct, counts = np.unique(values, return_counts=True)
+            codes = distinct[:0] if column.is_categorical else far_codes(distinct, counts)
+            is_code = np.isin(distinct, codes)
             if j in given:
                 grid = _given_grid(column, given[j])
             elif column.is_categorical:
-                counts = np.bincount(values.astype(int))
-                frequent = np.argsort(-counts, kind="stable")[
-                    : min(MOST_LEVELS, (counts > 0).sum())
-                ]
-                grid = np.sort(frequent).astype(float)
-                if len(grid) < (counts > 0).sum():
+                grid = np.sort(distinct[np.argsort(-counts, kind="stable")[:MOST_LEVELS]])
+                if len(grid) < len(distinct):
                     notes.append(
-                        f"{column.name!r} has {(counts > 0).sum():,} levels, and the "
+                        f"{column.name!r} has {len(distinct):,} levels, and the "
                         f"{MOST_LEVELS} most frequent are shown. variable_splits chooses others."
                     )
             else:
-                grid = self._numeric_grid(values, column)
-            sweeps.append(Sweep(j, grid))
-        return tuple(sweeps), notes
+                grid = self.numeric_grid(distinct[~is_code], counts[~is_code], column)
+                grid = np.union1d(grid, codes) if with_codes else grid
+            if len(codes):
+                notes.append(_on_codes(column, codes, counts[is_code], codes[0] in grid))
+            is_two_valued = (~is_code).sum() == 2 and np.isin(grid, distinct).all()
+            grids.append(Grid(j, grid, codes, bool(is_two_valued and column.kind == "numeric")))
+        return tuple(grids), notes
 
-    def _numeric_grid(self, values: Array, column: Column) -> Array:
-        values = np.sort(values)
-        distinct = values[np.append(True, values[1:] != values[:-1])]
-        if len(distinct) <= min(FEW_VALUES, self.points):
+    def numeric_grid(self, distinct: Array, counts: Array, column: Column) -> Array:
+        points, values = self.points or DEFAULT_POINTS, np.repeat(distinct, counts)
+        if len(distinct) <= min(FEW_VALUES, points):
             return distinct
 
         def quantiles(shares: Array) -> Array:
             return np.interp(shares * (len(values) - 1), np.arange(len(values)), values)
 
-        shares = np.linspace(self.trim, 1 - self.trim, self.points)
+        shares = np.linspace(self.trim, 1 - self.trim, points)
         if np.ptp(quantiles(shares[[0, -1]])) == 0:
-            shares = np.linspace(0, 1, self.points)
+            shares = np.linspace(0, 1, points)
         grid = quantiles(shares)
         if self.type == "uniform":
-            grid = np.linspace(grid[0], grid[-1], self.points)
+            grid = np.linspace(grid[0], grid[-1], points)
         if (_whole(distinct, column) == distinct).all():
             grid = _whole(grid, column)
         return np.unique(grid) + 0.0  # no -0.0 on an axis
+
+
+def _on_codes(column: Column, codes: Array, counts: Array, is_on_grid: bool) -> str:
+    found = " and ".join(
+        f"{level_text(code)} in {count:,} rows"
+        for code, count in zip(column.decode(codes), counts, strict=True)
+    )
+    place = "It is a point of its own, and the curve" if is_on_grid else "The grid"
+    return (
+        f"{column.name!r} is {found}, far from all its other values. {place} describes the other "
+        "values. If it stands for a missing value, make it one and train again."
+    )
 
 
 def _whole(values: Array, column: Column) -> Array:

@@ -12,7 +12,13 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.explanations.chosen import Chosen
-from rashomon_dalex.explanations.context import RANGE, describe, value_keys, with_classes
+from rashomon_dalex.explanations.context import (
+    RANGE,
+    describe,
+    present_counts,
+    value_keys,
+    with_classes,
+)
 from rashomon_dalex.explanations.contributions import Shap
 from rashomon_dalex.progress import progress_bar
 from rashomon_dalex.results import RashomonImportance
@@ -78,6 +84,7 @@ def by_permutation(
         measure=f"{measure} after shuffling",
         loss=loss,
         B=rounds,
+        present=present_counts(samples[0].rows, [j for block in blocks.values() for j in block]),
     )
     return _ranked(keys, np.hstack(parts), info)
 
@@ -129,10 +136,8 @@ def by_impurity(selection: Selection, positions: list[int]) -> RashomonImportanc
     )
     notes = ["Split-based importance describes training, and favours variables with many values."]
     if lacking := [entry.label for entry in selection.members if entry not in having]:
-        first = next(iter(having)).label
         notes.append(
-            f"These members have no splits and are left out: {', '.join(lacking)}. "
-            f"`best` is {first}."
+            f"These members record no gains from splits, and are left out: {', '.join(lacking)}."
         )
     trained_on = replace(
         Chosen.of_part("train", selection.dataset.part("train")), uses_cluster=True
@@ -165,12 +170,12 @@ def by_shap(
     info = describe(
         selection, [chosen], columns, random_state=seed, type="shap", measure=measure, **shap.facts
     )
-    result = _ranked(keys, means.reshape(len(means), -1), info)
+    tables = _ranked(keys, means.reshape(len(means), -1), info).tables
     swarm = value_keys(columns, [shap.rows.x[:, j] for j in positions])
     swarm.insert(0, "row", np.tile(np.arange(len(shap.rows)), len(positions)))
     by_variable = values.mean(axis=0).transpose(1, 0, 2)
-    result.tables["values"] = with_classes(swarm, selection).assign(estimate=by_variable.ravel())
-    return result
+    tables["values"] = with_classes(swarm, selection).assign(estimate=by_variable.ravel())
+    return RashomonImportance(tables, info)
 
 
 def _ranked(keys: pd.DataFrame, values: Array, info: dict[str, Any]) -> RashomonImportance:

@@ -1,5 +1,6 @@
 """`model_profile` for single variables."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,24 +16,24 @@ from rashomon_dalex.explanations.averages import (
     partial_dependence,
 )
 from rashomon_dalex.explanations.context import (
-    RANGE,
     crossed,
     value_keys,
     with_classes,
 )
+from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.explanations.local_effects import local_effects
 from rashomon_dalex.explanations.request import Request
-from rashomon_dalex.explanations.true_curves import with_true_band
+from rashomon_dalex.explanations.true_curves import NoConfidenceBand, confidence_band
 from rashomon_dalex.progress import progress_bar
 from rashomon_dalex.results import RashomonProfile
-from rashomon_dalex.results.base import combine
+from rashomon_dalex.results.base import CONFIDENCE, combine, with_confidence
 from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.scoring.threads import one_blas_thread
 
 DALEX_SPAN = 0.25
-DIAGNOSED_ROWS = 200
-TRUE_BAND_ROWS = 500
+KEPT_ROWS = 500
+"""Whose single curves serve the diagnostics and the confidence band."""
 DRAWN_ROWS = 50
 RUG_ROWS = 300
 
@@ -41,48 +42,66 @@ def profile(
     request: Request, positions: list[int], type: str, span: float | None
 ) -> RashomonProfile:
     selection, chosen, groups = request.selection, request.chosen, request.groups
-    rows = chosen.rows
-    sweeps, notes = request.rule.sweeps(selection.dataset, chosen.for_grids, positions)
-    query, scorer = Query(rows, sweeps), selection.scorer
+    rows, shown = chosen.rows, selection.dataset.target.shown
+    grids, notes = request.rule.sweeps(
+        selection.dataset, chosen.for_grids, positions, with_codes=type == "partial"
+    )
+    query = Query(rows, grids)
     request.check_size(query.width)
-    points = value_keys([rows.columns[j] for j in positions], [sweep.grid for sweep in sweeps])
-    extra = {"rug": _rug(query)}
+    points = value_keys([rows.columns[j] for j in positions], [grid.grid for grid in grids])
+    tables, confidence = {"rug": _rug(rows, grids)}, None
     with one_blas_thread(), progress_bar("Profiling", chosen.n_used, request.verbose) as bar:
         if type == "partial":
-            n_kept = TRUE_BAND_ROWS if request.band.is_for_truth else DIAGNOSED_ROWS
-            kept = sample_positions(len(rows), n_kept, request.band.random_state)
+            kept = sample_positions(len(rows), KEPT_ROWS, request.band.random_state)
             averages = _partial(request, query, kept, bar)
-            curves, ice = averages.curves, averages.ice[..., selection.dataset.target.shown]
-            extra["ice"] = _drawn_ice(request, points, kept, ice)
+            curves, ice = averages.curves, averages.ice[..., shown]
+            tables["ice"] = _drawn_ice(request, points, kept, ice)
             if groups.names is None:
-                notes += profile_notes.cancelling(query, kept, ice)
+                notes += profile_notes.cancelling(rows[kept], grids, ice)
             notes += profile_notes.correlated(query)
-            if request.band.is_for_truth:
-                curves = np.concatenate(
-                    [with_true_band(request, query, averages, kept, bar), curves]
-                )
+            if request.band.is_confidence:
+                request, confidence = _with_confidence(request, grids, averages, kept, bar)
         else:
             curves = _local(request, query, type, span, bar)
-    keys, values = request.cells(points, curves)
+    is_corrected = request.band.type == "corrected"
+    keys, values = request.cells(
+        points, curves if confidence is None else np.concatenate([confidence, curves])
+    )
     if absent := points["variable"][~points["variable"].isin(keys["variable"])].unique().tolist():
         notes.append(
             f"Too few of the rows have values of {', '.join(map(repr, absent))} for a curve."
         )
-    is_corrected = request.band.type == "corrected"
-    if is_corrected and len(keys) < curves[0, ..., selection.dataset.target.shown].size:
+    if is_corrected and len(keys) < curves[0, ..., shown].size:
         notes.append("The corrected profile leaves out grid values that too few rows reach.")
+    limits, of_members = np.split(values, [len(values) - len(curves)])
+    tables = combine(keys, of_members, selection.scorer.labels, request.band.of_members) | tables
+    if confidence is not None:
+        plain, centred = (dict(zip(CONFIDENCE, part, strict=True)) for part in np.split(limits, 2))
+        tables["estimates"] = with_confidence(tables["estimates"], plain)
+        tables["centred"] = keys.assign(**centred)
+        if np.isnan(plain["conf_low"]).any():
+            notes.append("The confidence band leaves out grid values that too few rows reach.")
     info = request.info(
-        positions,
+        grids,
         notes,
         type=type,
         span=span,
         estimator="corrected" if is_corrected else "rashomon",
+        why_no_confidence=request.why_no_confidence,
     )
-    if not request.band.is_for_truth:
-        return RashomonProfile(combine(keys, values, scorer.labels, request.band) | extra, info)
-    tables = combine(keys, values[3:], scorer.labels, RANGE)
-    tables["estimates"][["estimate", "conf_low", "conf_high"]] = values[:3].T
-    return RashomonProfile(tables | extra, info)
+    if info["present"]["counts"]:
+        tables["present"] = _present_by_curve(request, positions)
+    return RashomonProfile(tables, info)
+
+
+def _with_confidence(
+    request: Request, grids: Sequence[Grid], averages: Averages, kept: Array, bar: Any
+) -> tuple[Request, Array | None]:
+    """The default band gives way to the members' where it turns out to be impossible."""
+    try:
+        return request, confidence_band(request, grids, averages, kept, bar)
+    except NoConfidenceBand as reason:
+        return request.without_confidence(str(reason)), None
 
 
 def _partial(request: Request, query: Query, kept: Array, bar: Any) -> Averages:
@@ -122,19 +141,24 @@ def _mean_predictions(request: Request, groups: Groups) -> Array:
     return over_batches(request.chosen.batches(), groups, means)
 
 
-def _rug(query: Query) -> pd.DataFrame:
-    rows = query.rows.sample(RUG_ROWS, 0)
-    values = []
-    for sweep in query.sweeps:
-        x = (
-            rows.x[:0, 0]
-            if rows.columns[sweep.position].is_categorical
-            else rows.x[:, sweep.position]
+def _rug(rows: Rows, grids: Sequence[Grid]) -> pd.DataFrame:
+    rows, values = rows.sample(RUG_ROWS, 0), []
+    for grid in grids:
+        x, line = rows.x[:, grid.position], grid.grid[~grid.is_code(grid.grid)]
+        has_line = not (rows.columns[grid.position].is_categorical or grid.is_two_valued)
+        values.append(
+            x[has_line & (x >= line.min(initial=np.inf)) & (x <= line.max(initial=-np.inf))]
         )
-        values.append(x[(x >= sweep.grid.min()) & (x <= sweep.grid.max())])
-    return value_keys([rows.columns[sweep.position] for sweep in query.sweeps], values)[
-        ["variable", "x"]
-    ]
+    return value_keys([rows.columns[grid.position] for grid in grids], values)[["variable", "x"]]
+
+
+def _present_by_curve(request: Request, positions: list[int]) -> pd.DataFrame:
+    rows, groups = request.chosen.rows, request.groups
+    keys = pd.DataFrame({"variable": [str(rows.names[j]) for j in positions]})
+    if groups.names is not None:
+        keys = crossed(keys, pd.DataFrame({"group": groups.names}))
+    counts = [(groups.holds(rows) & ~np.isnan(rows.x[:, j])).sum(axis=1) for j in positions]
+    return keys.assign(n_present=np.concatenate(counts))
 
 
 def _drawn_ice(request: Request, points: pd.DataFrame, kept: Array, ice: Array) -> pd.DataFrame:

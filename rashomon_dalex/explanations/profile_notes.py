@@ -1,8 +1,12 @@
 """Notes on partial dependence curves that would mislead."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.rows import Rows
+from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.inference import diagnostics
 from rashomon_dalex.scoring.query import Query
 
@@ -10,18 +14,17 @@ CORRELATION_ROWS = 2_000
 MOST_NAMED = 8
 
 
-def cancelling(query: Query, kept: Array, ice: Array) -> list[str]:
-    """`ice` has the curves of the rows `kept`: rows x grid points x outputs."""
-    columns, x = query.rows.columns, query.rows.x[kept]
+def cancelling(rows: Rows, grids: Sequence[Grid], ice: Array) -> list[str]:
+    """`ice` has the curves of `rows`: rows x grid points x outputs."""
+    columns = rows.columns
     is_categorical = [column.is_categorical for column in columns]
     notes = {}
     for curves in ice.transpose(2, 0, 1):
         spread = float(curves.std())
-        for sweep, points in query.spans():
-            if diagnostics.cancels_out(curves[:, points], spread):
-                splitter = diagnostics.best_splitter(
-                    curves[:, points], x, is_categorical, sweep.position
-                )
+        for grid, (sweep, points) in zip(grids, Query(rows, tuple(grids)).spans(), strict=True):
+            own = curves[:, points][:, ~grid.is_code(grid.grid)]
+            if own.size and diagnostics.cancels_out(own, spread):
+                splitter = diagnostics.best_splitter(own, rows.x, is_categorical, sweep.position)
                 remedy = "No single variable splits them."
                 if splitter is not None:
                     remedy = f"{columns[splitter].name!r} splits them best."

@@ -1,20 +1,40 @@
 """The checked arguments of `model_profile`."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.errors import InputError
+from rashomon_dalex.errors import InputError, check_choice
 from rashomon_dalex.explanations.chosen import Chosen
-from rashomon_dalex.explanations.context import crossed, describe, with_classes
-from rashomon_dalex.explanations.grids import GridRule
+from rashomon_dalex.explanations.context import crossed, describe, present_counts, with_classes
+from rashomon_dalex.explanations.grids import Grid, GridRule
 from rashomon_dalex.explanations.groups import Groups
-from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.inference.bands import MEMBER_BANDS, Band
 from rashomon_dalex.limits import MAX_RESULT_VALUES, check_limit
 from rashomon_dalex.selection.pool import Selection
+
+
+def checked_band(
+    type: Any, estimator: Any, simultaneous: Any, level: Any, B: Any, seed: int
+) -> Band:
+    check_choice("band", type, ["auto", "total", *MEMBER_BANDS])
+    check_choice("estimator", estimator, ["rashomon", "corrected"])
+    band = Band.checked(type if type in MEMBER_BANDS else "bootstrap", level, B, seed)
+    if estimator == "corrected":
+        if type not in ("auto", "bootstrap"):
+            raise InputError(f"The corrected profile has its own band. Leave out band={type!r}.")
+        return replace(band, type="corrected", simultaneous=bool(simultaneous))
+    if type not in MEMBER_BANDS:
+        return replace(
+            band, type="total", simultaneous=bool(simultaneous), shows_members=type == "auto"
+        )
+    if simultaneous:
+        raise InputError(f"simultaneous=True needs a confidence band. Leave out band={type!r}.")
+    return band
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +45,13 @@ class Request:
     groups: Groups
     band: Band
     verbose: bool
+    why_no_confidence: str | None = None
+
+    def without_confidence(self, reason: str) -> "Request":
+        """With the members' band alone, unless the user asked for a confidence band by name."""
+        if self.band.simultaneous or not self.band.shows_members:
+            raise InputError(f"No confidence band is possible: {reason}.")
+        return replace(self, band=self.band.of_members, why_no_confidence=reason)
 
     def check_size(self, n_points: int) -> None:
         n_curves = (
@@ -57,14 +84,17 @@ class Request:
             )
         return keys.iloc[order].reset_index(drop=True), values[:, order]
 
-    def info(self, positions: list[int], notes: list[str], **more: Any) -> dict[str, Any]:
+    def info(self, grids: Sequence[Grid], notes: list[str], **more: Any) -> dict[str, Any]:
+        rows, positions = self.chosen.rows, [grid.position for grid in grids]
         return describe(
             self.selection,
             [self.chosen],
-            [self.chosen.rows.columns[j] for j in positions],
+            [rows.columns[j] for j in positions],
             band=self.band,
             notes=notes,
             random_state=self.band.random_state,
+            grids=grids,
             groups=self.groups.variables,
+            present=present_counts(rows, positions),
             **more,
         )

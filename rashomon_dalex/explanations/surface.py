@@ -16,14 +16,14 @@ from rashomon_dalex.results import RashomonSurface
 from rashomon_dalex.results.base import combine
 from rashomon_dalex.scoring.query import Query
 
-MOST_POINTS_PER_AXIS = 25
+DEFAULT_POINTS_PER_AXIS = 25
 
 
 def surface(request: Request, pairs: list[list[int]]) -> RashomonSurface:
     if any(len(pair) != 2 for pair in pairs):
         raise InputError("Each pair in variables must name two different variables.")
     selection, rows, groups = request.selection, request.chosen.rows, request.groups
-    rule = replace(request.rule, points=min(request.rule.points, MOST_POINTS_PER_AXIS))
+    rule = replace(request.rule, points=request.rule.points or DEFAULT_POINTS_PER_AXIS)
     positions = list(dict.fromkeys(j for pair in pairs for j in pair))
     sweeps, notes = rule.sweeps(selection.dataset, request.chosen.for_grids, positions)
     sweep_of = dict(zip(positions, sweeps, strict=True))
@@ -51,4 +51,4 @@ def surface(request: Request, pairs: list[list[int]]) -> RashomonSurface:
     keys, values = request.cells(pd.concat(points, ignore_index=True), surfaces)
     tables = combine(keys, values, selection.scorer.labels, request.band)
     tables["estimates"]["spread"] = np.ptp(values, axis=0)
-    return RashomonSurface(tables, request.info(positions, notes, type="partial"))
+    return RashomonSurface(tables, request.info(sweeps, notes, type="partial"))

@@ -1,81 +1,110 @@
 """The total band and the corrected profile: statements about the true curve."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.errors import InputError
+from rashomon_dalex.data.rows import sample_positions
+from rashomon_dalex.errors import ModelError
 from rashomon_dalex.explanations.averages import Averages, partial_dependence
-from rashomon_dalex.explanations.cross_fitting import CrossFit, fold_scorers
+from rashomon_dalex.explanations.cross_fitting import CrossFit, fold_scorers, representatives
+from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.inference import truth
 from rashomon_dalex.inference.basis import Basis
 from rashomon_dalex.inference.dependence import Dependence, Predictors
 from rashomon_dalex.inference.smoothing import Clustered
-from rashomon_dalex.scoring.query import Query, Sweep
+from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.scoring.scorer import Scorer
 
 FEWEST_SMOOTHED_VALUES = 6
 FEWEST_ROWS = 20
-JACKKNIFE_ROWS = 2_000
+JACKKNIFE_SHARE, FEWEST_JACKKNIFE_ROWS = 0.1, 50
 
 
-def check_possible(request: Request, type: str) -> None:
-    what = "band='total'" if request.band.type == "total" else "estimator='corrected'"
-    if type != "partial":
-        raise InputError(f"{what} applies to type='partial' of single variables only.")
+class NoConfidenceBand(Exception):
+    """The message says why."""
+
+
+def why_impossible(request: Request, type: str, has_pairs: bool) -> str | None:
+    if type != "partial" or has_pairs:
+        return "only partial dependence on single variables has one"
     if request.selection.pool.folds is None:
-        raise InputError(
-            f"{what} needs the members' cross-validation models, all on the same folds, and this "
-            "set has none. Train with rashomon_dalex.automl, which keeps them."
+        return (
+            "it needs the members' cross-validation models, and this set has none. "
+            "Train with rashomon_dalex.automl, which keeps them"
         )
     if request.chosen.positions is None:
-        raise InputError(f"{what} needs rows whose folds are known: data='all', 'train' or 'test'.")
+        return "it needs the set's own rows, as with data='all', 'train' or 'test'"
+    return None
 
 
-def with_true_band(
-    request: Request, query: Query, averages: Averages, kept: Array, bar: Any
+def confidence_band(
+    request: Request, grids: Sequence[Grid], averages: Averages, kept: Array, bar: Any
 ) -> Array:
-    """The estimate and the band's two ends x groups x grid points x outputs."""
-    target, rows, groups = request.selection.dataset.target, query.rows, request.groups
-    scorers = fold_scorers(request.selection)
+    """The estimate and the band's two ends, then the same of the centred curve.
+
+    Each is groups x grid points x outputs. The ends are NaN where no rows inform them.
+    """
+    selection, rows, groups = request.selection, request.chosen.rows, request.groups
+    assert selection.pool.folds is not None
+    target = selection.dataset.target
+    query, is_total = Query(rows, tuple(grids)), request.band.type == "total"
+    try:
+        members = representatives(selection.scorer) if is_total else selection.scorer
+        scorers = fold_scorers(members, selection.pool.folds.max() + 1)
+        fit = CrossFit.of(request, [*scorers, members], grids, bar)
+        without_folds = _without_folds(request, scorers, query, bar) if is_total else None
+    except ModelError as error:
+        raise NoConfidenceBand(str(error).rstrip(".")) from error
+    measured = rows.x.copy()
+    for grid in grids:
+        measured[grid.is_code(measured[:, grid.position]), grid.position] = np.nan
     is_discrete = [
         column.is_categorical or len(np.unique(values[~np.isnan(values)])) < FEWEST_SMOOTHED_VALUES
-        for column, values in zip(rows.columns, rows.x.T, strict=True)
+        for column, values in zip(rows.columns, measured.T, strict=True)
     ]
-    fit = CrossFit.of(request, scorers, query, bar)
-    without_folds = (
-        _without_folds(request, scorers, query, bar) if request.band.type == "total" else None
-    )
-    result = np.full((3, *averages.curves.shape[1:]), np.nan)
+    result = np.full((6, *averages.curves.shape[1:]), np.nan)
+    if is_total:
+        result[0] = averages.curves.mean(axis=0)
     for group, weights in enumerate(groups.weights(rows)):
-        if not (members := weights > 0).any():
+        if not (in_group := weights > 0).any():
             continue
-        predictors = Predictors(rows.x[members], is_discrete)
-        sampled = members[kept] if members[kept].sum() > 1 else rows.row_weights[kept] > 0
-        for number, (sweep, points) in enumerate(query.spans()):
-            design = _Design.of(
-                rows.x[:, sweep.position], members, sweep, is_discrete[sweep.position], predictors
-            )
-            for output in range(target.n_outputs)[target.shown]:
-                ice = averages.ice[sampled][:, points, output]
-                averaging = truth.of_averaging(ice, rows.row_weights[kept][sampled], members.sum())
-                estimate = truth.Estimate(
-                    np.full(len(sweep.grid), np.nan), np.zeros((1, len(sweep.grid)))
-                )
-                if design is not None:
-                    at_rows = fit.curves_at_rows(number, group, output, weights)
-                    averaging *= np.sqrt(design.effect(fit, at_rows, output, weights))
-                    estimate = design.corrected(fit, at_rows, output, weights, averaging)
+        predictors = Predictors(measured[in_group], is_discrete)
+        sampled = in_group[kept] if in_group[kept].sum() > 1 else rows.row_weights[kept] > 0
+        for number, (grid, (_, points)) in enumerate(zip(grids, query.spans(), strict=True)):
+            values, on_line = rows.x[:, grid.position], ~grid.is_code(grid.grid)
+            designs = _Design.all_of(values, in_group, grid, is_discrete[grid.position], predictors)
+            for output in range(target.n_outputs)[target.shown] if designs else ():
+                at_rows = fit.curves_at_rows(number, group, output, weights)
+                averaging = truth.of_averaging(
+                    averages.ice[sampled][:, points, output],
+                    rows.row_weights[kept][sampled],
+                    in_group.sum(),
+                ) * np.sqrt(designs[0].effect(fit, at_rows, output, weights))
+                found = [d.corrected(fit, at_rows, output, weights, averaging) for d in designs]
+                corrected = truth.Estimate.pieced_together([d.reached for d in designs], found)
+                both = [corrected, corrected.centred(on_line)]
                 if without_folds is not None:
                     of_members, of_folds = (
                         a[:, group, points, output] for a in (averages.curves, without_folds)
                     )
-                    estimate = truth.total(of_members, of_folds, averaging, estimate)
-                result[:, group, points, output] = estimate.curve, *estimate.limits(request.band)
-    return np.clip(result, 0, 1) if target.classes else result
+                    both = truth.total_and_centred(
+                        of_members, of_folds, averaging, corrected, on_line
+                    )
+                result[:, group, points, output] = [
+                    part for one in both for part in (one.curve, *one.limits(request.band))
+                ]
+    if np.isnan(result[1]).all():
+        raise NoConfidenceBand(
+            f"too few rows; a curve needs {FEWEST_ROWS} that have a value of its variable"
+        )
+    if target.classes:
+        result[:3] = np.clip(result[:3], 0, 1)
+    return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,20 +117,26 @@ class _Design:
     dependence: Dependence
 
     @classmethod
-    def of(
-        cls, values: Array, members: Array, sweep: Sweep, is_discrete: bool, predictors: Predictors
-    ) -> "_Design | None":
-        used = members & (np.isin(values, sweep.grid) if is_discrete else ~np.isnan(values))
-        values = values[used]
-        if len(values) < FEWEST_ROWS:
-            return None
-        is_smooth = not is_discrete and len(np.unique(values)) >= FEWEST_SMOOTHED_VALUES
-        in_range = (sweep.grid >= values.min()) & (sweep.grid <= values.max())
-        reached = in_range if is_smooth else np.isin(sweep.grid, values)
-        if not reached.any():
-            return None
-        bases = (Basis.splines if is_smooth else Basis.levels)(values, sweep.grid[reached])
-        return cls(used, reached, bases, predictors.dependence(sweep.position, used[members]))
+    def all_of(
+        cls, values: Array, in_group: Array, grid: Grid, is_discrete: bool, predictors: Predictors
+    ) -> list["_Design"]:
+        """One for the variable's measurements and one for its codes, if they have rows enough."""
+        designs, points = [], grid.grid
+        line = points[~grid.is_code(points)]
+        used = np.isin(values, line) if is_discrete else ~np.isnan(values) & ~grid.is_code(values)
+        if len(own := values[used := used & in_group]) >= FEWEST_ROWS:
+            is_smooth = not is_discrete and len(np.unique(own)) >= FEWEST_SMOOTHED_VALUES
+            in_range = (points >= own.min()) & (points <= own.max())
+            if (reached := in_range if is_smooth else np.isin(points, own)).any():
+                bases = (Basis.splines if is_smooth else Basis.levels)(own, points[reached])
+                dependence = predictors.dependence(grid.position, used[in_group])
+                designs.append(cls(used, reached, bases, dependence))
+        used = in_group & grid.is_code(values) & np.isin(values, points)
+        if len(own := values[used]) >= FEWEST_ROWS:
+            reached = np.isin(points, own)
+            independent = Dependence(np.ones(len(own)), np.empty((len(own), 0)))
+            designs.append(cls(used, reached, Basis.levels(own, points[reached]), independent))
+        return designs
 
     def effect(self, fit: CrossFit, at_rows: Array, output: int, weights: Array) -> float:
         """The design effect of averaging, from what the other variables add to each prediction."""
@@ -116,7 +151,7 @@ class _Design:
         residuals, clustered = fit.residuals[:, self.used, output], None
         if fit.units is not None:
             clustered = Clustered(fit.units[self.used], residuals.mean(axis=0))
-        found = truth.corrected(
+        return truth.corrected(
             self.bases,
             at_rows[:, self.used] + residuals,
             fit.variances[self.used, output],
@@ -125,19 +160,20 @@ class _Design:
             averaging[:, self.reached],
             clustered,
         )
-        curve, factors = (
-            np.full(len(self.reached), np.nan),
-            np.zeros((len(found.factors), len(self.reached))),
-        )
-        curve[self.reached], factors[:, self.reached] = found.curve, found.factors
-        return truth.Estimate(curve, factors)
 
 
 def _without_folds(request: Request, scorers: list[Scorer], query: Query, bar: Any) -> Array:
     """Folds x groups x grid points x outputs. Only differences matter, so few rows are enough."""
-    groups, step = request.groups, max(len(scorers) // 2, len(query.rows) // JACKKNIFE_ROWS)
+    groups = request.groups
     some = np.concatenate(
-        [np.flatnonzero(weights)[::step] for weights in groups.weights(query.rows)]
+        [
+            own[
+                sample_positions(
+                    len(own), max(FEWEST_JACKKNIFE_ROWS, int(JACKKNIFE_SHARE * len(own))), 0
+                )
+            ]
+            for own in map(np.flatnonzero, groups.weights(query.rows))
+        ]
     )
     query = Query(query.rows[some], query.sweeps)
     bar.total += len(scorers) * len(some)

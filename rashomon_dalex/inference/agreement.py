@@ -9,21 +9,9 @@ ROUNDING = 1e-12
 WIDEST_SHARE = 0.8
 
 
-def trend_signs(curves: Array, x: Array) -> Array:
-    """The sign of each curve's least-squares slope; 0 if it moves under 1% of the widest curve."""
-    centred = x - x.mean()
-    if not centred.any():
-        return np.zeros(len(curves))
-    return _signs(curves @ centred / (centred @ centred) * np.ptp(x), curves)
-
-
-def contrast_signs(curves: Array, high: int, low: int) -> Array:
-    return _signs(curves[:, high] - curves[:, low], curves)
-
-
-def _signs(changes: Array, curves: Array) -> Array:
-    flat = max(FLAT_SHARE * np.ptp(curves, axis=1).max(), ROUNDING * np.abs(curves).max())
-    return np.sign(changes) * (np.abs(changes) > flat)
+def flat_limit(curves: Array) -> float:
+    """The largest change that counts as none: 1% of the widest curve's range."""
+    return float(max(FLAT_SHARE * np.ptp(curves, axis=1).max(), ROUNDING * np.abs(curves).max()))
 
 
 def widest_stretch(curves: Array) -> tuple[int, int]:

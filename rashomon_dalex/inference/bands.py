@@ -1,15 +1,16 @@
-"""Bands over the members of a set."""
+"""The two kinds of band, and the limits of those that show how far the members differ."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.errors import InputError, check_choice, check_count, check_number
+from rashomon_dalex.errors import check_choice, check_count, check_number
 from rashomon_dalex.limits import MAX_DRAWS
 
 MEMBER_BANDS = ["bootstrap", "quantile", "range"]
+CONFIDENCE_BANDS = ["total", "corrected"]
 VALUES_PER_CHUNK = 1_000_000
 
 
@@ -20,53 +21,51 @@ class Band:
     B: int = 2000
     random_state: int = 0
     simultaneous: bool = False
+    shows_members: bool = False
+    """Figures draw the members' band inside this confidence band."""
 
     @classmethod
-    def checked(
-        cls,
-        type: Any,
-        level: Any,
-        B: Any,
-        random_state: int,
-        estimator: Any = None,
-        simultaneous: Any = False,
-    ) -> "Band":
-        """Without an `estimator`, only bands over the members are possible."""
-        check_choice("band", type, MEMBER_BANDS if estimator is None else [*MEMBER_BANDS, "total"])
-        check_choice(
-            "estimator", "rashomon" if estimator is None else estimator, ["rashomon", "corrected"]
-        )
-        if estimator == "corrected":
-            if type != "bootstrap":
-                raise InputError(
-                    f"The corrected profile has its own band. Leave out band={type!r}."
-                )
-            type = "corrected"
-        if simultaneous and type in MEMBER_BANDS:
-            raise InputError("simultaneous=True needs band='total' or estimator='corrected'.")
+    def checked(cls, type: Any, level: Any, B: Any, random_state: int) -> "Band":
+        """A band over the members."""
+        check_choice("band", type, MEMBER_BANDS)
         level = check_number("level", level, 0, 1, ends="()")
-        return cls(type, level, check_count("B", B, 1, MAX_DRAWS), random_state, bool(simultaneous))
+        return cls(type, level, check_count("B", B, 1, MAX_DRAWS), random_state)
+
+    @classmethod
+    def of_record(cls, record: dict[str, Any]) -> "Band":
+        return cls(**{name: value for name, value in record.items() if name != "name"})
 
     @property
-    def is_for_truth(self) -> bool:
-        return self.type not in MEMBER_BANDS
+    def is_confidence(self) -> bool:
+        return self.type in CONFIDENCE_BANDS
 
-    def record(self, n_members: int) -> dict[str, Any]:
-        return {**asdict(self), "name": self.name(n_members)}
+    @property
+    def of_members(self) -> "Band":
+        """The band in `members_low` and `members_high`."""
+        if not self.is_confidence:
+            return self
+        return replace(self, type="bootstrap", simultaneous=False, shows_members=False)
+
+    def records(self, n_members: int) -> dict[str, Any]:
+        """A result's facts on its outer band, and on its members' band, which may be the same."""
+        return {
+            key: {**asdict(band), "name": band.name(n_members)}
+            for key, band in (("band", self), ("members_band", self.of_members))
+        }
 
     def name(self, n_members: int) -> str | None:
         percent = f"{100 * self.level:.4g}%"
-        if self.is_for_truth:
+        if self.is_confidence:
             reach = "simultaneous" if self.simultaneous else "pointwise"
-            kind = "total" if self.type == "total" else "confidence"
-            return f"{reach} {percent} {kind} band for the true curve"
+            return f"{reach} {percent} confidence band for the true curve"
         if n_members < 2:
             return None
-        return {
-            "bootstrap": f"pointwise {percent} bootstrap band for the mean of {n_members} models",
-            "quantile": f"pointwise central {percent} of the {n_members} models",
-            "range": f"range of the {n_members} models",
+        how = {
+            "bootstrap": "bootstrap band for the mean of",
+            "quantile": f"central {percent} of the",
+            "range": "range of the",
         }[self.type]
+        return f"models' disagreement ({how} {n_members} models)"
 
     def limits(self, values: Array) -> tuple[Array, Array]:
         """The lower and upper ends, from members x points. One member has no band."""

@@ -21,6 +21,21 @@ class Estimate:
     factors: Array
     """Independent sources of error x grid points: the covariance is `factors.T @ factors`."""
 
+    @classmethod
+    def pieced_together(cls, masks: list[Array], pieces: list["Estimate"]) -> "Estimate":
+        """Each piece at the grid points of its mask, and NaN at the others."""
+        curve, factors = np.full(len(masks[0]), np.nan), []
+        for mask, piece in zip(masks, pieces, strict=True):
+            factors.append(np.zeros((len(piece.factors), len(mask))))
+            curve[mask], factors[-1][:, mask] = piece.curve, piece.factors
+        return cls(curve, np.vstack(factors))
+
+    def centred(self, over: Array) -> "Estimate":
+        """Less its mean over the grid points in the mask `over`."""
+        known = ~np.isnan(self.curve)
+        over = over & known if (over & known).any() else known
+        return Estimate(_centred(self.curve, over), _centred(self.factors, over) * known)
+
     @property
     def variance(self) -> Array:
         return (self.factors**2).sum(axis=0)
@@ -28,13 +43,17 @@ class Estimate:
     def limits(self, band: Band) -> tuple[Array, Array]:
         error = np.sqrt(self.variance)
         multiple = ndtri((1 + band.level) / 2)
-        if band.simultaneous and (varies := error > 0).any():
+        if band.simultaneous and (varies := np.nan_to_num(error) > 0).any():
             independent = np.linalg.qr(self.factors[:, varies] / error[varies], mode="r")
             draws = np.random.default_rng(band.random_state).normal(size=(band.B, len(independent)))
             multiple = max(
                 multiple, np.quantile(np.abs(draws @ independent).max(axis=1), band.level)
             )
         return self.curve - multiple * error, self.curve + multiple * error
+
+
+def _centred(curves: Array, over: Array) -> Array:
+    return curves - curves[..., over].mean(axis=-1, keepdims=True)
 
 
 def between(curves: Array) -> Array:
@@ -85,12 +104,29 @@ def total(members: Array, without_folds: Array, averaging: Array, check: Estimat
     curve, n_folds = members.mean(axis=0), len(without_folds)
     jackknife = (without_folds - without_folds.mean(axis=0)) * np.sqrt((n_folds - 1) / n_folds)
     of_fitting = Estimate(curve, np.vstack([between(members), np.nan_to_num(jackknife)]))
-    gap = np.nan_to_num(check.curve - curve)
+    gap = check.curve - curve
     bias = np.sign(gap) * np.sqrt(np.maximum(gap**2 - check.variance - of_fitting.variance, 0))
     summed = Estimate(curve, np.vstack([of_fitting.factors, averaging, bias]))
     lacking = np.maximum(check.variance - summed.variance, 0)
     share = np.divide(lacking, check.variance, out=np.zeros(len(curve)), where=lacking > 0)
     return Estimate(curve, np.vstack([summed.factors, check.factors * np.sqrt(share)]))
+
+
+def total_and_centred(
+    members: Array, without_folds: Array, averaging: Array, check: Estimate, over: Array
+) -> list[Estimate]:
+    """`total`, and the same for the curve less its mean over the grid points in the mask `over`.
+
+    Neither has a known error where `check` has no value.
+    """
+    unknown, over = np.isnan(check.curve), over if over.any() else ~over
+    check = Estimate(np.where(unknown, members.mean(axis=0), check.curve), check.factors)
+    centred = [_centred(curves, over) for curves in (members, without_folds, averaging)]
+    both = [
+        total(members, without_folds, averaging, check),
+        total(centred[0], centred[1], centred[2], check.centred(over)),
+    ]
+    return [Estimate(one.curve, np.where(unknown, np.nan, one.factors)) for one in both]
 
 
 def _precision_per_weight(basis: Basis, weights: Array, variances: Array) -> Array:

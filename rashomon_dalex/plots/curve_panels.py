@@ -15,6 +15,7 @@ from rashomon_dalex.plots.marks import BEST, TOP, Panel
 from rashomon_dalex.plots.options import chosen_variables
 from rashomon_dalex.plots.sheet import SLANT_PITCH, Sheet
 from rashomon_dalex.plots.themes import DOTTED, Pen
+from rashomon_dalex.plots.wording import UNINFORMED, DrawnBand
 
 FEW_VALUES = 12
 LONGEST_SLANTED = 11
@@ -71,6 +72,8 @@ class Scale:
 
     def mark(self, sheet: Sheet, axis: Any, *, apart: bool = False) -> None:
         label = sheet.options.label(self.name)
+        if "of" in self.facts:
+            label = label.replace(self.facts["of"], sheet.options.label(self.facts["of"]), 1)
         if self.has_levels:
             sheet.name_ticks(axis, list(self.grid), apart=apart)
         elif self.facts["kind"] == "date":
@@ -106,19 +109,26 @@ class Lane:
         elif len(self.scale.grid) <= FEW_VALUES:
             self.panel.points(places, values, pen, label, 3)
 
-    def band(
-        self, table: pd.DataFrame, colour: str, label: str | None, *, is_own: bool = False
+    def bands(
+        self, table: pd.DataFrame, colour: str, bands: Sequence[DrawnBand], *, is_own: bool = False
     ) -> None:
-        """Unless the label `is_own`, several lanes share one grey entry in the legend."""
-        if label is None:
-            return
-        if self.count > 1 and not is_own:
-            self.panel.explain_band(label)
-        ends = self.places(table), table["conf_low"].to_numpy(), table["conf_high"].to_numpy()
-        if self.scale.is_pointwise or len(table) == 1:
-            self.panel.intervals(*ends, colour, label, 0.88 * self.thickness)
-        else:
-            self.panel.band(*ends, colour, label, overlaps=self.count > 1)
+        """Unless their names are the lane's own, several lanes share grey entries in the legend."""
+        unknown = table[bands[0].low].isna().to_numpy() if bands else np.zeros(len(table), bool)
+        for depth, band in enumerate(bands):
+            label, is_inner = band.name, depth > 0
+            if self.count > 1 and not is_own:
+                self.panel.explain_band(label, is_inner=is_inner)
+            # An inner band on its own would look like the surest part of the figure.
+            low, high = (table[end].mask(unknown).to_numpy() for end in (band.low, band.high))
+            ends = self.places(table), low, high
+            if self.scale.is_pointwise or len(table) == 1:
+                self.panel.intervals(*ends, colour, label, 0.88 * self.thickness, is_inner=is_inner)
+            else:
+                self.panel.band(*ends, colour, label, overlaps=self.count > 1, is_inner=is_inner)
+        if unknown.any():
+            at = self.places(table)[unknown], table["estimate"][unknown]
+            size, pen = 7 if self.scale.is_pointwise else 3, Pen(self.panel.sheet.theme.ink)
+            self.panel.points(*at, pen, UNINFORMED, size, hollow=True, zorder=TOP)
 
     def best(self, table: pd.DataFrame, pen: Pen, label: str) -> None:
         if self.scale.is_pointwise or len(table) == 1:
@@ -148,10 +158,14 @@ class Lane:
 
 def in_panel_order(asked: Any, table: pd.DataFrame, facts: dict[str, Any]) -> list[str]:
     """As asked; by default curves first and levels last, so that rows of panels look alike."""
-    names = chosen_variables(asked, table["variable"].unique())
+    owners = {name: facts[name].get("of", name) for name in table["variable"].unique()}
+    names = chosen_variables(asked, owners.values())
     if asked is None:
         names.sort(key=lambda name: facts[name]["kind"] == "categorical")
-    return names
+    return sorted(
+        (panel for panel, owner in owners.items() if owner in names),
+        key=lambda panel: (names.index(owners[panel]), panel != owners[panel]),
+    )
 
 
 def open_panels(sheet: Sheet, cells: Sequence[tuple[str, Scale]], n_series: int) -> list[Panel]:

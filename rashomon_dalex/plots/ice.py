@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 def draw(
     sheet: Sheet, ice: "RashomonIce", *, variables: Any = None, scales: str = "shared"
 ) -> None:
+    ice = ice.for_drawing()
     info, table, shared = ice.info, ice.tables["estimates"], is_shared(scales)
     cells = [
         (title, Scale.of(name, info["variables"][name], curves), curves, keys)
@@ -42,7 +43,7 @@ def draw(
         for lane, (row, curve) in by_row:
             lane.estimate(curve, sheet.theme.pen(lane.number), wording.part_name(info, "row", row))
         for lane, (row, curve) in by_row:
-            lane.band(curve, sheet.theme.pen(lane.number).colour, wording.band_name(info))
+            lane.bands(curve, sheet.theme.pen(lane.number).colour, wording.legend_bands(info))
             if n_rows == 1 and len(info["labels"]) > 1:
                 lane.best(curve, sheet.theme.best, wording.best_name(info))
             _observed(lane, own[own["row"] == row], 5.5)

@@ -15,9 +15,9 @@ from rashomon_dalex.plots.legend import Whisker
 from rashomon_dalex.plots.sheet import Sheet
 from rashomon_dalex.plots.themes import RULE, Pen, tint
 
-BAND, THIN, BAND_EDGE, BEST, MAIN, TOP = 1.0, 1.5, 2.1, 2.2, 2.5, 3.0
+BAND, INNER_BAND, THIN, BAND_EDGE, BEST, MAIN, TOP = 1.0, 1.2, 1.5, 2.1, 2.2, 2.5, 3.0
 """What lies over what."""
-FILL, EDGE = 0.24, 0.5
+FILL, INNER_FILL, EDGE = 0.2, 0.5, 0.5
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,7 @@ class Panel:
         *,
         overlaps: bool = False,
         outlined: bool = True,
+        is_inner: bool = False,
     ) -> None:
         known = np.flatnonzero(np.isfinite(low) & np.isfinite(high))
         runs = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
@@ -97,7 +98,9 @@ class Panel:
             for run in runs
             if len(run)
         ]
-        self._areas(outlines, colour, label, overlaps=overlaps, outlined=outlined)
+        self._areas(
+            outlines, colour, label, overlaps=overlaps, outlined=outlined, is_inner=is_inner
+        )
 
     def intervals(
         self,
@@ -107,6 +110,8 @@ class Panel:
         colour: str,
         label: str | None,
         thickness: float,
+        *,
+        is_inner: bool = False,
     ) -> None:
         """Boxes in the band's own look, so that one legend entry explains both."""
         sides = thickness / 2 * np.array([-1, 1, 1, -1])
@@ -115,11 +120,14 @@ class Panel:
             for place, a, b in zip(places, low, high, strict=True)
             if np.isfinite(a + b)
         ]
-        self._areas(outlines, colour, label)
+        self._areas(outlines, colour, label, is_inner=is_inner)
 
-    def explain_band(self, label: str | None, colour: str = "#555555") -> None:
+    def explain_band(
+        self, label: str | None, colour: str = "#555555", *, is_inner: bool = False
+    ) -> None:
         """By default in grey, which stands for bands of every colour."""
-        patch = Patch(facecolor=tint(colour, FILL), edgecolor=tint(colour, EDGE), linewidth=0.3)
+        fill = tint(colour, INNER_FILL if is_inner else FILL)
+        patch = Patch(facecolor=fill, edgecolor=tint(colour, EDGE), linewidth=0.3)
         self.sheet.legend.add(label, "area", patch)
 
     def reference(self, value: float, label: str | None = None, dash: Any = "-") -> None:
@@ -177,17 +185,19 @@ class Panel:
         *,
         overlaps: bool = False,
         outlined: bool = True,
+        is_inner: bool = False,
     ) -> None:
         if not outlines:
             return
         shapes = [np.column_stack(self._xy(*outline)) for outline in outlines]
+        fill, layer = (INNER_FILL, INNER_BAND) if is_inner else (FILL, BAND)
         area = PolyCollection(
-            shapes, facecolor=tint(colour, FILL), linewidth=0, zorder=BAND, gid="band"
+            shapes, facecolor=tint(colour, fill), linewidth=0, zorder=layer, gid="band"
         )
         if overlaps:
-            area.set(facecolor=tint(colour, 0.32), alpha=0.55)
+            area.set(facecolor=tint(colour, 1.35 * fill), alpha=0.55)
         self.ax.add_collection(area)
-        if outlined:
+        if outlined and not is_inner:
             edge: Any = {"edgecolor": tint(colour, EDGE), "linewidth": 0.3, "zorder": BAND_EDGE}
             self.ax.add_collection(PolyCollection(shapes, facecolor="none", **edge))
-        self.explain_band(label, colour)
+        self.explain_band(label, colour, is_inner=is_inner)

@@ -51,7 +51,7 @@ def _named(panel: Panel, table: pd.DataFrame, info: dict[str, Any]) -> None:
 def _in_order(panel: Panel, table: pd.DataFrame, info: dict[str, Any]) -> None:
     sheet, places = panel.sheet, np.arange(1, len(table) + 1)
     panel.line(places, table["estimate"], sheet.theme.main, wording.mean_name(info))
-    low, high = (np.repeat(table[end].to_numpy(), 2) for end in ("conf_low", "conf_high"))
+    low, high = (np.repeat(table[end].to_numpy(), 2) for end in ("members_low", "members_high"))
     steps = np.column_stack([places - 0.5, places + 0.5]).ravel()
     panel.band(steps, low, high, sheet.theme.main.colour, wording.band_name(info), outlined=False)
     if (unsure := _ambiguous(table)).any():

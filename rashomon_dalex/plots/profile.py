@@ -30,7 +30,7 @@ class Series:
     title: str
     """Series with different titles have panels of their own."""
     name: str
-    band: str | None
+    bands: tuple[wording.DrawnBand, ...]
 
     def rows(self, table: pd.DataFrame, variable: str) -> pd.DataFrame:
         kept = table["variable"].to_numpy() == variable
@@ -69,6 +69,8 @@ def draw(
         raise InputError("geom='ice' needs a set's own model_profile(type='partial').")
     if center:
         profiles = tuple(profile.centered() for profile in profiles)
+    truths = [np.nan if truth is None else p.truth_on_grid(truth) for p in profiles]
+    profiles = tuple(profile.for_drawing() for profile in profiles)
     response = _response(sheet, profiles)
     together = pd.concat(profile.tables["estimates"] for profile in profiles)
     facts = {name: fact for p in profiles for name, fact in p.info["variables"].items()}
@@ -76,7 +78,7 @@ def draw(
         _scale(name, profiles, together) for name in in_panel_order(variables, together, facts)
     ]
     series = _series(
-        profiles, wording.overlay_names(profiles, names), truth, is_apart=bool(members)
+        profiles, wording.overlay_names(profiles, names), truths, is_apart=bool(members)
     )
     pens = {
         name: sheet.theme.pen(i) for i, name in enumerate(dict.fromkeys(s.name for s in series))
@@ -84,7 +86,7 @@ def draw(
     layers = Layers(
         # With members, the families take the colours.
         pens=dict.fromkeys(pens, Pen(sheet.theme.ink)) if members else pens,
-        bands_differ=len({one.band for one in series}) > 1,
+        bands_differ=len({one.bands for one in series}) > 1,
         best=(len(pens) == 1 or bool(members)) if best is None else best,
         families=_families(profiles) if members else [],
         ice=with_ice,
@@ -112,7 +114,7 @@ def _fill(panel: Panel, scale: Scale, series: list[Series], layers: Layers) -> N
     for lane, one, rows, pen in present:
         lane.estimate(rows, pen, one.name)
     for lane, one, rows, pen in present:
-        lane.band(rows, pen.colour, one.band, is_own=layers.bands_differ)
+        lane.bands(rows, pen.colour, one.bands, is_own=layers.bands_differ)
     for lane, one, rows, pen in present:
         if layers.best and not _is_one_model(one.profile.info):
             _best(lane, one, rows, pen.colour)
@@ -178,18 +180,16 @@ def _scale(name: str, profiles: Sequence["RashomonProfile"], table: pd.DataFrame
 
 
 def _series(
-    profiles: Sequence["RashomonProfile"], names: list[str], truth: Any, *, is_apart: bool
+    profiles: Sequence["RashomonProfile"], names: list[str], truths: list[Any], *, is_apart: bool
 ) -> list[Series]:
     """Series share their panels, unless the colours are needed for something else."""
-    bands = [profile.info["band"]["name"] for profile in profiles]
+    bands_differ = len({wording.legend_bands(profile.info) for profile in profiles}) > 1
     found = []
-    for profile, name, band in zip(profiles, names, bands, strict=True):
-        info, table = profile.info, profile.tables["estimates"]
-        table = table.assign(truth=np.nan if truth is None else profile.truth_on_grid(truth))
+    for profile, name, truth in zip(profiles, names, truths, strict=True):
+        info, table = profile.info, profile.tables["estimates"].assign(truth=truth)
         columns = [key for key in ("class", "group") if key in table]
         usual = wording.mean_name(info) if _is_one_model(info) else profile.estimator_name
-        if band is not None:
-            band = f"{name}: {band}" if len(set(bands)) > 1 else wording.capital(band)
+        bands = wording.legend_bands(info, name if bands_differ else "")
         for keys in table[columns].drop_duplicates().to_dict("records") or [{}]:
             parts = [wording.part_name(info, key, value) for key, value in keys.items()]
             n_in_title = int("class" in keys and (len(keys) > 1 or len(profiles) > 1))
@@ -197,6 +197,8 @@ def _series(
             if is_apart and (parts or len(profiles) > 1):
                 in_title, in_name = in_title + in_name, []
             found.append(
-                Series(profile, table, keys, ", ".join(in_title), ", ".join(in_name) or usual, band)
+                Series(
+                    profile, table, keys, ", ".join(in_title), ", ".join(in_name) or usual, bands
+                )
             )
     return found

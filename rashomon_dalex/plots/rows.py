@@ -60,6 +60,6 @@ def bars(
 def ranges(panel: Panel, places: Array, table: pd.DataFrame, info: dict[str, Any]) -> None:
     """Whiskers for the band, and the best model."""
     if info["band"]["name"]:
-        panel.whiskers(places, table["conf_low"], table["conf_high"], wording.band_name(info))
+        panel.whiskers(places, table["members_low"], table["members_high"], wording.band_name(info))
     if len(info["labels"]) > 1:
         panel.best_points(places, table["best"], wording.best_name(info))

@@ -93,10 +93,14 @@ def _noise(sheet: Sheet, profiles: Mapping[str, Any], truths: Sequence[Any]) -> 
     ]
     panels = open_panels(sheet, [("", scale) for _, _, scale, _ in cells], 1)
     for panel, (title, profile, scale, curve) in zip(panels, cells, strict=True):
-        lane, theme, band = Lane(panel, scale), sheet.theme, wording.band_name(profile.info)
+        lane, theme = Lane(panel, scale), sheet.theme
+        bands = [
+            band._replace(name=re.sub(r"of \d+ ", "of the ", band.name))
+            for band in wording.legend_bands(profile.info)
+        ]
         lane.estimate(curve, theme.main, profile.estimator_name)
         # The rows' sets differ in size, and share one legend.
-        lane.band(curve, theme.main.colour, band and re.sub(r"of \d+ ", "of the ", band))
+        lane.bands(curve, theme.main.colour, bands)
         lane.best(curve, theme.best, "Best model")
         lane.truth(curve)
         close_panels(sheet, [panel], f"{title}\n{profile.info['response']}", shared=False)

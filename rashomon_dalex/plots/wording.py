@@ -1,7 +1,7 @@
 """The words that figures and their captions share. It does not import matplotlib."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ MOST_NAMED_CURVES = 6
 """More single rows are drawn as thin curves, without bands."""
 MOST_NAMED_ROWS = 30
 """More predictions are sorted into a curve."""
+UNINFORMED = "Too few rows for a confidence band"
 
 
 def capital(text: str) -> str:
@@ -55,14 +56,41 @@ def overlay_names(profiles: Sequence["RashomonProfile"], names: Any) -> list[str
     return [f"Profile {i + 1}" + f" ({name})" * bool(name) for i, name in enumerate(found)]
 
 
+class DrawnBand(NamedTuple):
+    low: str
+    high: str
+    """The columns of its ends."""
+    name: str
+
+
+def drawn_bands(info: dict[str, Any]) -> list[DrawnBand]:
+    """The bands that a result's figure draws, the outer one first."""
+    outer, inner = info["band"], info["members_band"]
+    members = [DrawnBand("members_low", "members_high", inner["name"])] if inner["name"] else []
+    if outer["type"] == inner["type"]:
+        return members
+    return [DrawnBand("conf_low", "conf_high", outer["name"]), *members * outer["shows_members"]]
+
+
+def legend_bands(info: dict[str, Any], owner: str = "") -> tuple[DrawnBand, ...]:
+    """`drawn_bands` as a legend names them. `owner` tells one of several profiles' bands apart."""
+    return tuple(
+        band._replace(name=f"{owner}: {band.name}" if owner else capital(band.name))
+        for band in drawn_bands(info)
+    )
+
+
 def band_name(info: dict[str, Any]) -> str | None:
     return info["band"]["name"] and capital(info["band"]["name"])
 
 
 def best_name(info: dict[str, Any]) -> str:
-    # Split-based importance leaves out members, and perhaps the best of them.
-    is_part = info["set"] is not None and len(info["labels"]) < info["set"]["size"]
-    return f"Best {'of these models' if is_part else 'model'} ({info['labels'][0]})"
+    return f"Best {'of these models' if is_part(info) else 'model'} ({info['labels'][0]})"
+
+
+def is_part(info: dict[str, Any]) -> bool:
+    """Split-based importance leaves out members, and perhaps the best of them."""
+    return info["set"] is not None and len(info["labels"]) < info["set"]["size"]
 
 
 def mean_name(info: dict[str, Any], *, inline: bool = False) -> str:

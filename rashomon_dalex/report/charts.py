@@ -15,9 +15,10 @@ DIGITS_OF_RANGE = 6
 
 def chart_data(steps: list[Step], own: Step, total: RashomonProfile | None) -> dict[str, Any]:
     sources = list(dict.fromkeys(step.source for step in steps))
-    panels = list(dict.fromkeys(_panel(key) for s in sources for key, _ in s._curves()))
-    series = list(dict.fromkeys(_series(key) for s in sources for key, _ in s._curves()))
-    board, variables = own.rset.leaderboard, own.profile.info["variables"]
+    drawn, total = [source.for_drawing() for source in sources], total and total.for_drawing()
+    panels = list(dict.fromkeys(_panel(key) for s in drawn for key, _ in s._curves()))
+    series = list(dict.fromkeys(_series(key) for s in drawn for key, _ in s._curves()))
+    board, variables = own.rset.leaderboard, own.profile.for_drawing().info["variables"]
     rugs = own.profile.tables["rug"].assign(level=None)
     return {
         "response": own.profile.info["response"],
@@ -35,7 +36,7 @@ def chart_data(steps: list[Step], own: Step, total: RashomonProfile | None) -> d
         ],
         "sources": [
             {"curves": _curves(s, panels, series), "members": _short(s._member_values())}
-            for s in sources
+            for s in drawn
         ],
         "steps": [
             {
@@ -83,7 +84,7 @@ def _positions(values: pd.Series) -> list[Any]:
 
 
 def _band(profile: RashomonProfile, *, exact: bool) -> dict[str, Any]:
-    values = profile.tables["estimates"][["estimate", "conf_low", "conf_high"]].to_numpy().T
+    values = profile.result[["_yhat_", "_lower_", "_upper_"]].to_numpy().T
     estimate, lower, upper = _listed(values) if exact else _short(values)
     name = profile.info["band"]["name"]
     return {"estimate": estimate, "lower": lower, "upper": upper, "band": name}

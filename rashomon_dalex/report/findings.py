@@ -6,11 +6,22 @@ import pandas as pd
 
 from rashomon_dalex.plots.wording import inline
 from rashomon_dalex.results import RashomonImportance, RashomonProfile, wording
+from rashomon_dalex.results.curve_summary import MIXED, UNCLEAR
 from rashomon_dalex.results.curves import grid_texts, grid_values, is_flat, value_text
 from rashomon_dalex.results.profile import TYPES
 
 MOST_CURVES = 5
 MOST_IMPORTANT = 3
+SHAPE_WORDS = {"trough": "falls and then rises", "peak": "rises and then falls"}
+
+
+def about_all(
+    rset: Any, importance: RashomonImportance | None, profile: RashomonProfile
+) -> list[str]:
+    opening = about_set(rset.info, rset.best)
+    if rset.info["beats_null"] is False:
+        return [*opening, "That gap could be chance, so this report states no findings."]
+    return [*opening, *(about_importance(importance) if importance else ()), *about_curves(profile)]
 
 
 def about_set(facts: dict[str, Any], best: str) -> list[str]:
@@ -55,7 +66,7 @@ def about_importance(importance: RashomonImportance) -> list[str]:
             else "Not every member ranks"
         )
         ends = " to ".join(map(_number, top[["lower", "upper"]]))
-        text += f" on average ({ends}). {verdict} it first"
+        text += f" on average (the models range from {ends}). {verdict} it first"
     rest = " and ".join(f"{quoted(name)} ({_number(row['importance'])})" for name, row in others)
     return [f"{text}. Next: {rest}." if rest else f"{text}."]
 
@@ -69,7 +80,7 @@ def about_curves(profile: RashomonProfile) -> list[str]:
         widest.setdefault(curves[i][0]["variable"], i)
     sentences = []
     for i in list(widest.values())[:MOST_CURVES]:
-        key, rows = curves[i]
+        key, rows = curves[i][0], profile._line(*curves[i])
         curve = pd.Series(table["estimate"].to_numpy()[rows], grid_texts(x.iloc[rows]))
         sentences.append(_about_curve(profile.info, key, curve, summary.iloc[i]))
     return sentences
@@ -77,19 +88,19 @@ def about_curves(profile: RashomonProfile) -> list[str]:
 
 def about_bands(profile: RashomonProfile, total: RashomonProfile | None) -> list[str]:
     sentences = []
-    if name := profile.info["band"]["name"]:
-        sentences.append(
-            f"The {name} reflects only how the members differ. They learnt from the same rows, "
-            "so it is no confidence interval for the true curve."
-        )
     if total is not None:
         around = (
             "the corrected profile" if total.info["estimator"] == "corrected" else "the profile"
         )
         reach = " It holds for each curve as a whole, not for all curves together."
         sentences.append(
-            f"The {total.info['band']['name']}, around {around}, counts the chance in the sample "
-            f"of rows.{reach * total.info['band']['simultaneous']}"
+            f"Quote the {total.info['band']['name']}, around {around}: it counts the chance in "
+            f"the sample of rows.{reach * total.info['band']['simultaneous']}"
+        )
+    if name := profile.info["band"]["name"]:
+        sentences.append(
+            f"The {name} shows only how the members differ. They learnt from the same rows, "
+            "so it is no confidence interval for the true curve."
         )
     return sentences
 
@@ -111,7 +122,7 @@ def _about_curve(info: dict[str, Any], key: dict[str, str], curve: pd.Series, li
     kind = f" ({TYPES[info['type']]})" * (info["type"] != "partial")
     subject = f"{'the models’ mean' if size > 1 else 'the model’s'} profile{kind} of {response}"
     if is_flat(curve.to_numpy()):
-        own = " The members’ own curves are not flat." * (line["direction"] != "flat")
+        own = " The members’ own curves are not flat." * (line["direction"] == MIXED)
         return f"{where}, {subject} stays at {_number(curve.iloc[0])}.{own}"
     low, high = _told_apart(curve.min(), curve.max())
     variable = info["variables"][key["variable"]]
@@ -120,15 +131,17 @@ def _about_curve(info: dict[str, Any], key: dict[str, str], curve: pd.Series, li
         f"{where}, {subject} is lowest at {at(curve.idxmin())} ({low}) and highest at "
         f"{at(curve.idxmax())} ({high})."
     )
-    if size == 1:
-        return text
-    has_trend = variable["kind"] != "categorical" or variable["ordered"]
-    if not line["same_direction"]:
-        disputed = "the linear trend" if has_trend else "that order"
-        return f"{text} The members do not all agree on {disputed}."
-    if has_trend:
-        return f"{text} The linear trend is {line['direction']} in all {size} members."
-    return f"{text} All {size} members put these two in that order."
+    direction, has_band = line["direction"], "conf_width" in line
+    if direction == UNCLEAR:
+        return f"{text} The confidence band leaves room for no change at all."
+    if direction == MIXED:
+        return f"{text} No simple shape is clear." if size > 1 or has_band else text
+    claim = SHAPE_WORDS.get(direction, f"is {direction}")
+    if variable["kind"] == "categorical" and not variable["ordered"]:
+        claim = f"has {direction}"
+    support = ["by more than its confidence band"] * has_band
+    support += [f"in all {size} members"] * bool(size > 1 and line["same_direction"])
+    return f"{text} It {claim}, {' and '.join(support)}." if support else text
 
 
 def _told_apart(low: float, high: float) -> tuple[str, str]:

@@ -9,7 +9,7 @@ import jinja2
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from rashomon_dalex.errors import InputError, ModelError
+from rashomon_dalex.errors import InputError
 from rashomon_dalex.inference.bands import MEMBER_BANDS
 from rashomon_dalex.report import findings, provenance
 from rashomon_dalex.report.charts import chart_data
@@ -34,14 +34,14 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
     options = options | {"random_state": asked.info["random_state"]}
     parameters = inspect.signature(rset.model_profile).parameters
     defaults = {name: parameter.default for name, parameter in parameters.items()}
-    # The page shows a band over the members and, where there is one, a band for the true curve.
-    total: RashomonProfile | None
+    # The page shows the members' band and, where there is one, a confidence band.
+    total: RashomonProfile | None = asked
+    of_members = {name: value for name, value in options.items() if name not in BAND_OPTIONS}
+    of_members["band"] = asked.info["members_band"]["type"]
     if asked.info["band"]["type"] in MEMBER_BANDS:
-        profile, of_members = asked, options
-        total, total_notes = _total(rset, options)
+        profile, (total, total_notes) = asked, _total(rset, asked, options)
     else:
-        of_members = {name: value for name, value in options.items() if name not in BAND_OPTIONS}
-        profile, total, total_notes = rset.model_profile(**of_members), asked, []
+        profile, total_notes = rset.model_profile(**of_members), []
     steps, step_notes = ladder(rset, profile, of_members)
     own = next(step for step in steps if step.rset is rset)
     importance, importance_notes = _importance(rset, profile, options.get("verbose", True))
@@ -60,11 +60,7 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
         own=own,
         importance=importance,
         board=rset.leaderboard.assign(epsilon=needed_epsilons(rset)).to_dict("records"),
-        findings=[
-            *findings.about_set(rset.info, rset.best),
-            *(findings.about_importance(importance) if importance else ()),
-            *findings.about_curves(profile),
-        ],
+        findings=findings.about_all(rset, importance, total or profile),
         about_bands=findings.about_bands,
         notes=list(dict.fromkeys(notes)),
         repeatability=provenance.repeatability(rset.info["training"]),
@@ -76,13 +72,15 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
     )
 
 
-def _total(rset: Any, options: dict[str, Any]) -> tuple[RashomonProfile | None, list[str]]:
-    if not rset.has_fold_models:
-        return None, []
+def _total(
+    rset: Any, asked: RashomonProfile, options: dict[str, Any]
+) -> tuple[RashomonProfile | None, list[str]]:
+    if why := asked.info["why_no_confidence"]:
+        return None, [f"No confidence band is possible: {why}."]
     try:
         return rset.model_profile(**options | {"band": "total"}), []
-    except (InputError, ModelError) as error:  # such as a type of profile that has no total band
-        return None, [f"The total band is left out: {error}"]
+    except InputError as error:
+        return None, [str(error)]
 
 
 def _importance(

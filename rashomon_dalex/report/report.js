@@ -8,7 +8,7 @@ const INK = "#1b1f24";
 const GREY = "#8a939d";
 const MANY_LEVELS = 10;
 const LONGEST_TICK = 22;
-const BAND_OPACITY = { band: 0.32, total: 0.13 };
+const BAND_OPACITY = { band: 0.34, total: 0.16 };
 
 const hasSeries = data.series.length > 1;
 const hex = (share) => Math.round(255 * share).toString(16).padStart(2, "0");
@@ -65,8 +65,8 @@ function placed(curve, levels, side = 0) {
 
 function bandTrace(band, kind, curve, levels) {
   const colour = faded(colourOf(curve.series), BAND_OPACITY[kind] * (levels ? 1.6 : 1));
-  const x = placed(curve, levels);
-  const [lower, upper] = [pick(band.lower, curve), pick(band.upper, curve)];
+  const known = (values) => values.filter((_, i) => band.lower[curve.rows[i]] !== null);
+  const [x, lower, upper] = [placed(curve, levels), pick(band.lower, curve), pick(band.upper, curve)].map(known);
   const common = { mode: "lines", hoverinfo: "skip", meta: { kind } };
   if (levels) {
     return {
@@ -154,7 +154,7 @@ function draw(index) {
 }
 
 function bandLine(band, row) {
-  return band?.band && `${numberText(band.lower[row])} to ${numberText(band.upper[row])}: ${band.band}`;
+  return band?.band && band.lower[row] !== null && `${numberText(band.lower[row])} to ${numberText(band.upper[row])}: ${band.band}`;
 }
 
 function showTooltip(panel, { points: [point], event }) {
@@ -196,8 +196,8 @@ function showLegend() {
   const entries = [
     [step.size > 1 ? `Mean of ${step.size} models` : data.models[0].label, `border-top: 3px solid ${colour}`],
     [total?.corrected && "Corrected profile", `border-top: 3px dotted ${colour}`],
+    [total && `${total.band}: quote this one`, area("total")],
     [step.band, area("band")],
-    [total?.band, area("total")],
     [members.length > 0 && `Best model, ${data.models[0].label}${diamond}`, `border-top: 2px dashed ${INK}`],
     [members.length > 1 && "Other members", `border-top: 1px solid ${GREY}`],
     ...data.series.map((name, i) => [name && `${data.seriesTitle} = ${name}`, `height: .5rem; background: ${colourOf(i)}`]),
@@ -213,6 +213,7 @@ function showLegend() {
 function showSet() {
   const { index, step } = view;
   const text = `ε = ${step.epsilon}: ${step.size} of ${data.models.length} models`;
+  byId("no-total").hidden = !data.total || index === data.own;
   byId("chosen").textContent = text;
   byId("epsilon").setAttribute("aria-valuetext", text);
   byId("reset").disabled = index === data.own;

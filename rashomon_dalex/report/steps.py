@@ -1,6 +1,6 @@
 """The sets that the report's ε control reaches, each with its profile."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context, Decimal
 from itertools import groupby
 from typing import Any
@@ -101,7 +101,8 @@ def _extended(own: RashomonProfile, rset: Any, options: dict[str, Any]) -> Rasho
 def _of_values(like: RashomonProfile, rset: Any, values: Array) -> RashomonProfile:
     """The profile of `rset`, whose members' curves are the first rows of `values`."""
     labels = list(rset.leaderboard["label"][: len(rset)])
-    band = Band(**{field.name: like.info["band"][field.name] for field in fields(Band)})
-    keys = like.tables["estimates"].drop(columns=STATISTICS)
-    info = {"set": rset.info, "labels": labels, "band": band.record(len(rset)), "notes": []}
-    return RashomonProfile(combine(keys, values[: len(rset)], labels, band), like.info | info)
+    band = Band.of_record(like.info["band"])
+    keys = like.tables["estimates"].drop(columns=STATISTICS, errors="ignore")
+    info = {"set": rset.info, "labels": labels, "notes": [], **band.records(len(rset))}
+    tables = like.tables | combine(keys, values[: len(rset)], labels, band)
+    return RashomonProfile(tables, like.info | info)

@@ -1,9 +1,10 @@
 """The shape that every result shares."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -11,21 +12,24 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import check_choice
 from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.plots.wording import drawn_bands
 from rashomon_dalex.results import wording
 from rashomon_dalex.results.captions import caption
 from rashomon_dalex.results.table import Table
 from rashomon_dalex.storage import folder
 
-STATISTICS = ["estimate", "conf_low", "conf_high", "best"]
-RANGE_NAMES = {"conf_low": "lower", "conf_high": "upper"}
+CONFIDENCE = ["estimate", "conf_low", "conf_high"]
+STATISTICS = [*CONFIDENCE, "members_low", "members_high", "best"]
+RANGE_NAMES = {"members_low": "lower", "members_high": "upper"}
 
 
 class Result(ABC):
     """Tidy tables and a JSON-safe `info`; everything else is derived from those two.
 
-    The table "estimates" has key columns, then the members' mean (`estimate`), the band or range
-    (`conf_low`, `conf_high`) and the best model's value (`best`). The table "models" has the same
-    keys for one member after another, best first, with `model` and `estimate`.
+    The table "estimates" has key columns, then the members' mean (`estimate`), any confidence
+    limits (`conf_low`, `conf_high`), how far the members differ (`members_low`, `members_high`) and
+    the best model's value (`best`). The table "models" has the same keys for each member, with
+    `model` and `estimate`.
     """
 
     kind: ClassVar[str]
@@ -35,8 +39,13 @@ class Result(ABC):
         Result.kinds[cls.kind] = cls
 
     def __init__(self, tables: dict[str, pd.DataFrame], info: dict[str, Any]) -> None:
-        self.tables = tables
+        self._tables = tables
         self.info = info
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Sorting or replacing one of these does not change the result."""
+        return {name: table.copy(deep=False) for name, table in self._tables.items()}
 
     @property
     @abstractmethod
@@ -65,7 +74,10 @@ class Result(ABC):
 
     def summary(self) -> Table:
         """A DataFrame that also prints the set, the rows used and any notes."""
-        return Table.of(self._summary(), self._header(), self.notes)
+        table = self._summary()
+        meanings = [f"{name}: {text}." for name, text in wording.COLUMNS.items() if name in table]
+        key = [" ".join(meanings)] if meanings and drawn_bands(self.info) else []
+        return Table.of(table, self._header(), [*self.notes, *key])
 
     def plot(self, *others: "Result", **options: Any) -> Any:
         """A matplotlib Figure. `path=` also writes it; docs/figures.md lists the options."""
@@ -93,12 +105,20 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
 
+    def for_drawing(self) -> Self:
+        """The same rows, as a figure shows them."""
+        return self
+
     def _header(self) -> list[str]:
-        lines = [self.title, *wording.set_lines(self.info["set"], self.info["labels"])]
+        info = self.info
+        lines = [self.title, *wording.set_lines(info["set"], info["labels"], info.get("best"))]
         if self.info["rows"]:
             lines.append("Rows: " + "; ".join(map(wording.rows_used, self.info["rows"])))
-        if self.info["band"]["name"]:
-            lines.append(f"Band: {self.info['band']['name']}")
+        lines += filter(None, [wording.present(self.info)])
+        if bands := drawn_bands(self.info):
+            lines.append("Band: " + "; inside it, the ".join(band.name for band in bands))
+        if why := self.info.get("why_no_confidence"):
+            lines.append(f"No confidence band: {why}")
         return lines
 
     def _names(self, texts: pd.Series) -> pd.Series:
@@ -110,7 +130,12 @@ class Result(ABC):
 
     def _member_values(self) -> Array:
         """Members x rows of "estimates"."""
-        return self.tables["models"]["estimate"].to_numpy().reshape(len(self.info["labels"]), -1)
+        models, labels = self.tables["models"], self.info["labels"]
+        keys = [name for name in models if name not in ("model", "estimate")]
+        cells = repeated(self.tables["estimates"][keys], len(labels))
+        cells["model"] = np.repeat(labels, len(cells) // len(labels))
+        values = cells.merge(models, "left", [*keys, "model"])["estimate"]
+        return values.to_numpy().reshape(len(labels), -1)
 
     def _parts(self, *keys: str) -> list[str]:
         """Those of `keys` that "estimates" has."""
@@ -130,12 +155,18 @@ def combine(
     by_label = values[np.argsort(labels)]
     lower, upper = band.limits(by_label)
     estimates = keys.assign(
-        estimate=by_label.mean(axis=0), conf_low=lower, conf_high=upper, best=values[0]
+        estimate=by_label.mean(axis=0), members_low=lower, members_high=upper, best=values[0]
     )
     models = repeated(keys, len(labels))
     models["model"] = np.repeat(np.array(labels, dtype=object), len(keys))
     models["estimate"] = values.ravel()
     return {"estimates": estimates, "models": models}
+
+
+def with_confidence(estimates: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """`columns` has the values of `CONFIDENCE`."""
+    table = estimates.assign(**columns)
+    return table[[*table.columns.difference(STATISTICS, sort=False), *STATISTICS]]
 
 
 def repeated(keys: pd.DataFrame, times: int) -> pd.DataFrame:

@@ -14,8 +14,8 @@ Info = dict[str, Any]
 Options = dict[str, Any]
 OF_MEMBERS = "It shows how far the models differ, not sampling error."
 BAND_MEANINGS = {
-    "bootstrap": "It comes from {B:,} resamples of the models and shows how far their mean depends "
-    "on which of them are in the set; it is not a confidence interval for the true effect.",
+    "bootstrap": "It holds the central {percent} of the means of {B:,} resamples of the models, "
+    "and is not a confidence interval.",
     "quantile": OF_MEMBERS,
     "range": OF_MEMBERS,
     "total": "It counts any differences between the models, the chance in the training sample "
@@ -166,7 +166,7 @@ def _set(info: Info) -> str:
     facts, labels = info["set"], info["labels"]
     if facts is None:
         return f"The models were given as profiles, with {labels[0]} taken as the best."
-    is_part = len(labels) < facts["size"]
+    is_part = figures.is_part(info)
     best = "the best" if is_part else f"the best, {labels[0]},"
     return (
         f"The Rashomon set ({wording.tolerance(facts)}) holds {facts['size']} of "
@@ -177,16 +177,22 @@ def _set(info: Info) -> str:
 
 def _rows(info: Info) -> str:
     rows = " and on ".join(map(wording.rows_used, info["rows"]))
-    return rows and f"Computed on {rows}."
+    return " ".join(
+        f"{line}." for line in (rows and f"Computed on {rows}", wording.present(info)) if line
+    )
 
 
 def _band(info: Info, subject: str | None) -> str:
-    band = info["band"]
-    if subject is None or band["name"] is None:
+    n_bands = len(figures.drawn_bands(info))
+    if subject is None or n_bands == 0:
         return ""
-    sentences = [f"{subject} is the {band['name']}.", BAND_MEANINGS[band["type"]].format_map(band)]
-    if band.get("simultaneous"):
-        sentences.append("It holds for each curve as a whole, not for all curves together.")
+    subjects = [subject] if n_bands == 1 else ["The outer band", "The inner band"]
+    sentences = []
+    for subject, band in zip(subjects, [info["band"], info["members_band"]], strict=False):
+        meaning = BAND_MEANINGS[band["type"]].format(percent=f"{100 * band['level']:.4g}%", **band)
+        sentences += [f"{subject} is the {band['name']}.", meaning]
+        if band["simultaneous"]:
+            sentences.append("It holds for each curve as a whole, not for all curves together.")
     return " ".join(filter(None, sentences))
 
 

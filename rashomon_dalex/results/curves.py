@@ -16,8 +16,6 @@ DALEX_NAMES = {
     "class": "_class_",
     "model": "_label_",
     "estimate": "_yhat_",
-    "conf_low": "_lower_",
-    "conf_high": "_upper_",
     "best": "_best_",
 }
 ORDER = [
@@ -76,12 +74,24 @@ def grid_values(table: pd.DataFrame, variables: dict[str, Any], suffix: str = ""
 
 
 def in_dalex_columns(table: pd.DataFrame, variables: dict[str, Any]) -> pd.DataFrame:
-    renamed = table.rename(columns=DALEX_NAMES)
+    outer = "conf" if "conf_low" in table else "members"
+    renamed = table.rename(
+        columns=DALEX_NAMES | {f"{outer}_low": "_lower_", f"{outer}_high": "_upper_"}
+    )
     for suffix in ("", "2") if "variable2" in table else ("",):
         names = {text: variable["name"] for text, variable in variables.items()}
         renamed[f"_vname{suffix}_"] = table[f"variable{suffix}"].map(names)
         renamed[f"_x{suffix}_"] = grid_values(table, variables, suffix)
     return renamed[[name for name in ORDER if name in renamed]]
+
+
+def is_code(table: pd.DataFrame, variables: dict[str, Any]) -> pd.Series:
+    """Which rows stand at a code such as −999, apart from their variable's curve."""
+    found = pd.Series(False, table.index)
+    for name, variable in variables.items():
+        if codes := variable.get("codes"):
+            found |= (table["variable"] == name) & table["x"].isin(codes)
+    return found
 
 
 def is_flat(values: Array) -> bool:

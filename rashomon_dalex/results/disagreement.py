@@ -36,7 +36,8 @@ class RashomonDisagreement(Result):
             "variables": pd.concat(each, ignore_index=True),
         }
         picked = [labels[i] for i in most_different(mean, 0, k)]
-        return cls(tables, {**info, "band": {"type": None, "name": None}, "most_different": picked})
+        no_band = {key: {"type": None, "name": None} for key in ("band", "members_band")}
+        return cls(tables, info | no_band | {"why_no_confidence": None, "most_different": picked})
 
     @property
     def result(self) -> pd.DataFrame:

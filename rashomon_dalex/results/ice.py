@@ -1,9 +1,12 @@
 """Curves of single rows."""
 
+from typing import Self
+
 import pandas as pd
 
 from rashomon_dalex.results.base import Result
 from rashomon_dalex.results.curves import in_dalex_columns
+from rashomon_dalex.results.points import points_as_levels
 
 
 class RashomonIce(Result):
@@ -29,9 +32,12 @@ class RashomonIce(Result):
         curves = "Centred curves" if self.info["center"] else "Curves"
         return f"{curves} of single rows: {self.info['response']}"
 
+    def for_drawing(self) -> Self:
+        return type(self)(*points_as_levels(self.tables, self.info))
+
     def _summary(self) -> pd.DataFrame:
         table, keys = self.tables["estimates"], self._parts("row", "variable", "class")
-        curves = table.assign(width=table["conf_high"] - table["conf_low"]).groupby(
+        curves = table.assign(width=table["members_high"] - table["members_low"]).groupby(
             keys, sort=False
         )
         spans = curves["estimate"].max() - curves["estimate"].min()

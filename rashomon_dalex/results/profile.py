@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,17 +11,18 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import level_text
 from rashomon_dalex.errors import InputError, check_choice, check_count, not_among
 from rashomon_dalex.inference import agreement
-from rashomon_dalex.inference.bands import MEMBER_BANDS, Band, share_inside
+from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.results import dalex_profiles
-from rashomon_dalex.results.base import Result, combine
+from rashomon_dalex.results.base import CONFIDENCE, Result, combine, with_confidence
+from rashomon_dalex.results.curve_summary import summarise
 from rashomon_dalex.results.curves import (
-    grid_texts,
     grid_values,
     in_dalex_columns,
-    is_flat,
+    is_code,
     value_text,
 )
 from rashomon_dalex.results.disagreement import RashomonDisagreement
+from rashomon_dalex.results.points import points_as_levels
 from rashomon_dalex.results.table import SD_SUFFIX, Table
 
 TYPES = {
@@ -35,7 +36,9 @@ class RashomonProfile(Result):
     """The members' curves, their mean and a band.
 
     Keys: `variable`, `x`, `level`, and `group` and `class` where they apply. The table "rug" has
-    a sample of each numeric variable, and "ice" a sample of single rows' curves.
+    a sample of each numeric variable, and "ice" a sample of single rows' curves. With a
+    confidence band, "centred" has that of the centred curve. With missing values, "present" counts
+    each curve's rows that have a value.
     """
 
     kind = "profile"
@@ -54,7 +57,7 @@ class RashomonProfile(Result):
         """Combine outputs of dalex's `model_profile`, or their `.result` tables, on one grid."""
         chosen = Band.checked(band, level, B, check_count("random_state", random_state, 0))
         keys, values, info = dalex_profiles.aligned(profiles, best)
-        info["band"] = chosen.record(len(values))
+        info |= chosen.records(len(values))
         return cls(combine(keys, values, info["labels"], chosen), info)
 
     @property
@@ -94,34 +97,40 @@ class RashomonProfile(Result):
             row |= {name: table[column].mean(), name + SD_SUFFIX: table[column].std()}
         key = (
             f"BMP: best model's {facts.get('metric', 'score')}; MSS: number of models; RSS: size "
-            "of the Rashomon set; RR: Rashomon ratio; MWCI: mean width of the band; CR: share of "
-            "the grid where the band holds the best model's curve. MWCI and CR are means ± "
+            "of the Rashomon set; RR: Rashomon ratio; MWCI: mean width of the models' "
+            "disagreement, which is no confidence band; CR: share of the grid where the best "
+            "model's curve lies within it. MWCI and CR are means ± "
             f"standard deviations over the curves ({len(table)})."
         )
         index = pd.Index([facts.get("target", self.info["response"])], name="target")
-        return Table.of(pd.DataFrame([row], index), table.header, [key, *table.notes])
+        return Table.of(pd.DataFrame([row], index), table.header, [key, *self.notes])
 
     def centered(self) -> "RashomonProfile":
         """Each member's curve less its mean over the grid, with a new band: that of the shapes."""
         if self.info.get("center"):
             return self
-        band = self.info["band"]
-        if self.info["estimator"] == "corrected" or band["type"] not in MEMBER_BANDS:
-            raise InputError(
-                "A corrected profile or a total band cannot be centred: its band holds for the "
-                "curve as it is. Centre a Rashomon profile with band='bootstrap' instead."
-            )
         table, values = self.tables["estimates"], self._member_values().copy()
-        for _, rows in self._curves():
-            values[:, rows] -= values[:, rows].mean(axis=1, keepdims=True)
-        chosen = Band(band["type"], band["level"], band["B"], band["random_state"])
+        for key, rows in self._curves():
+            values[:, rows] -= values[:, self._line(key, rows)].mean(axis=1, keepdims=True)
+        band, labels = Band.of_record(self.info["band"]), self.info["labels"]
         keys = table[self._parts("variable", "x", "level", "group", "class")]
-        tables = self.tables | combine(keys, values, self.info["labels"], chosen)
+        tables = self.tables | combine(keys, values, labels, band.of_members)
+        info = self.info | {"center": True, "response": f"{self.info['response']}, centred"}
+        if "centred" in tables:
+            limits = keys.merge(tables.pop("centred"), "left")[CONFIDENCE]
+            tables["estimates"] = with_confidence(tables["estimates"], dict(limits.items()))
+        else:  # a confidence band that was stored in format 1 has no centred form
+            info |= band.of_members.records(len(labels)) | {"estimator": "rashomon"}
         if (ice := tables.get("ice")) is not None:
-            curves = ice.groupby(["row", *self._parts("variable", "class")])["estimate"]
+            on_line = ice["estimate"].mask(is_code(ice, self.info["variables"]))
+            curves = on_line.groupby(
+                [ice[key] for key in ["row", *self._parts("variable", "class")]]
+            )
             tables["ice"] = ice.assign(estimate=ice["estimate"] - curves.transform("mean"))
-        response = f"{self.info['response']}, centred"
-        return type(self)(tables, self.info | {"center": True, "response": response})
+        return type(self)(tables, info)
+
+    def for_drawing(self) -> Self:
+        return type(self)(*points_as_levels(self.tables, self.info))
 
     def truth_on_grid(self, truth: Any) -> Array:
         """Known curves at each row of `to_frame()`; NaN for variables that `truth` leaves out.
@@ -146,7 +155,9 @@ class RashomonProfile(Result):
                     f"The truth of {key['variable']!r} must give a number at each of its "
                     f"{len(rows)} grid values."
                 )
-            values[rows] = curve - curve.mean() if self.info.get("center") else curve
+            values[rows] = curve
+            if self.info.get("center"):
+                values[rows] -= values[self._line(key, rows)].mean()
         return values
 
     def distance_to(self, truth: Any) -> pd.DataFrame:
@@ -165,8 +176,8 @@ class RashomonProfile(Result):
     def disagreement(self, k: int = 3) -> RashomonDisagreement:
         """The disparity index of each pair of members, and the `k` most different members."""
         values, by_variable = self._member_values(), dict[str, list[Array]]()
-        for key, rows in self._curves():
-            if len(rows) > 1:
+        for key, all_rows in self._curves():
+            if len(rows := self._line(key, all_rows)) > 1:
                 index = agreement.disparity(values[:, rows], self._positions(key, rows))
                 by_variable.setdefault(key["variable"], []).append(index)
         if len(values) < 2 or not by_variable:
@@ -209,49 +220,29 @@ class RashomonProfile(Result):
             return self.tables["estimates"]["x"].to_numpy()[rows]
         return np.arange(len(rows), dtype=float) if variable["ordered"] else None
 
+    def _line(self, key: dict[str, str], rows: Array) -> Array:
+        """A curve's rows without those of codes such as −999, unless it has no others."""
+        codes = self.info["variables"][key["variable"]].get("codes", [])
+        on_line = ~np.isin(self._tables["estimates"]["x"].to_numpy()[rows], codes)
+        return rows[on_line] if on_line.any() else rows
+
     def _summary(self) -> pd.DataFrame:
         table, values = self.tables["estimates"], self._member_values()
         x = grid_values(table, self.info["variables"]).to_numpy(dtype=object)
-        mean, lower, upper, best = table[["estimate", "conf_low", "conf_high", "best"]].to_numpy().T
+        has_signal = (self.info["set"] or {}).get("beats_null") is not False
         lines = []
-        for key, rows in self._curves():
-            curves, positions = values[:, rows], self._positions(key, rows)
-            direction = _direction(curves, positions, x[rows])
-            lines.append(
-                {
-                    **key,
-                    "mean_width": np.mean(upper[rows] - lower[rows]),
-                    "coverage_rate": share_inside(best[rows], lower[rows], upper[rows]),
-                    "range": np.ptp(mean[rows]),
-                    "direction": direction or "mixed",
-                    "same_direction": direction is not None,
-                    "differ_most": _differ_most(curves, positions, x[rows]),
-                }
+        for key, all_rows in self._curves():
+            rows = self._line(key, all_rows)
+            is_ordered = self._positions(key, rows) is not None
+            found = summarise(
+                table.iloc[rows],
+                values[:, rows],
+                x[rows],
+                is_ordered=is_ordered,
+                has_signal=has_signal,
             )
-        return self._indexed(pd.DataFrame(lines), self._parts("variable", "group", "class"))
-
-
-def _direction(curves: Array, positions: Array | None, x: Array) -> str | None:
-    """What all members agree on: the overall trend, or the order of the two extreme levels."""
-    if positions is None:
-        high, low = curves.mean(axis=0).argmax(), curves.mean(axis=0).argmin()
-        signs = agreement.contrast_signs(curves, int(high), int(low))
-        if not signs.any() and not all(map(is_flat, curves)):
-            return None  # the members cancel out
-        words = {1: f"{x[high]} > {x[low]}", 0: "flat"}
-    else:
-        signs, words = (
-            agreement.trend_signs(curves, positions),
-            {1: "rising", 0: "flat", -1: "falling"},
-        )
-    return words.get(signs[0]) if (signs == signs[0]).all() else None
-
-
-def _differ_most(curves: Array, positions: Array | None, x: Array) -> str | None:
-    spread = np.ptp(curves, axis=0)
-    if not spread.any():
-        return None
-    if positions is None:
-        return None if is_flat(spread) else str(x[spread.argmax()])
-    texts = grid_texts(x)
-    return " to ".join(dict.fromkeys(texts[i] for i in agreement.widest_stretch(curves)))
+            lines.append(key | found)
+        summary = pd.DataFrame(lines)
+        if "present" in self.tables:
+            summary = summary.merge(self.tables["present"], "left")
+        return self._indexed(summary, self._parts("variable", "group", "class"))

@@ -39,9 +39,9 @@ class RashomonSurface(Result):
             lines.append(
                 {
                     **dict(zip(keys, key, strict=True)),
-                    "mean_width": (cells["conf_high"] - cells["conf_low"]).mean(),
+                    "mean_width": (cells["members_high"] - cells["members_low"]).mean(),
                     "coverage_rate": share_inside(
-                        *cells[["best", "conf_low", "conf_high"]].to_numpy().T
+                        *cells[["best", "members_low", "members_high"]].to_numpy().T
                     ),
                     "range": np.ptp(cells["estimate"]),
                     "max_spread": cells["spread"].max(),

@@ -17,7 +17,7 @@ from rashomon_dalex.studies.journal import Journal
 from rashomon_dalex.studies.scenarios import Scenario
 
 METHODS: dict[str, dict[str, Any]] = {
-    "bootstrap": {},
+    "bootstrap": {"band": "bootstrap"},
     "total": {"band": "total"},
     "corrected": {"estimator": "corrected"},
 }
@@ -65,17 +65,19 @@ def _run(scenario: Scenario, seed: int, n: int | None, options: dict[str, Any]) 
         start = time.perf_counter()
         profile = rset.model_profile(verbose=False, **asked)
         middle = time.perf_counter()
-        whole = rset.model_profile(verbose=False, simultaneous=bool(asked), **asked).to_frame()
+        whole = rset.model_profile(
+            verbose=False, simultaneous=method != "bootstrap", **asked
+        ).result
         end = time.perf_counter()
-        table = profile.to_frame()
+        table = profile.result
         if truth is None or len(truth) != len(table):
             truth = pd.Series(profile.truth_on_grid(scenario.truth()))
-        inside = truth.between(whole["conf_low"], whole["conf_high"])
+        inside = truth.between(whole["_lower_"], whole["_upper_"])
         lines[method] = {
-            "holds": truth.between(table["conf_low"], table["conf_high"]).mean(),
-            "holds_whole": inside.groupby(whole["variable"]).all().mean(),
-            "width": (table["conf_high"] - table["conf_low"]).mean(),
-            "distance": (table["estimate"] - truth).abs().mean(),
+            "holds": truth.between(table["_lower_"], table["_upper_"]).mean(),
+            "holds_whole": inside.groupby(whole["_vname_"]).all().mean(),
+            "width": (table["_upper_"] - table["_lower_"]).mean(),
+            "distance": (table["_yhat_"] - truth).abs().mean(),
             "first_time": middle - start,
             "time": end - middle,
         }

@@ -81,7 +81,7 @@ def _run(
     task, _, setup, variance = run
     scenario = paper_scenario(setup, variance, task)
     rset = automl(scenario.sample(n=n), "y", task=task, random_state=1, verbose=False, **options)
-    profile = rset.model_profile(variables=CONTINUOUS, trim=0, verbose=False)
+    profile = rset.model_profile(variables=CONTINUOUS, trim=0, band="bootstrap", verbose=False)
     profile.save(folder / "profiles" / _name(*run), overwrite=True)
     sizes = profile.summary("paper").iloc[0][["BMP", "MSS", "RSS", "RR"]]
     distances = profile.distance_to(scenario.truth()).reset_index()

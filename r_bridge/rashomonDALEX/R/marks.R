@@ -13,34 +13,35 @@ value_marks <- function(table, column, pens, width, size = 2.5 * width) {
   ))
 }
 
+# `table` is from `band_rows`.
 band_marks <- function(table, main) {
-  table <- table[!is.na(table$band) & !is.na(table$conf_low), ]
-  if (!nrow(table)) return(NULL)
+  if (!NROW(table)) return(NULL)
   table$fill <- paste(table$key, table$band)
   found <- table[!duplicated(table$fill), ]
   is_alone <- nrow(main) == 1
   colours <- main$colour[match(found$key, main$key)]
   names <- found$band
-  if (length(unique(names)) > 1) {
-    names <- paste0(if (is_alone) found$part else found$key, ": ", names)
-  }
-  bands <- data.frame(
-    key = found$fill, colour = if (is_alone) tint(colours, 0.22) else colours, name = names
-  )
-  alpha <- if (is_alone) 1 else 0.2
-  ribbon <- ggplot2::aes(ymin = .data$conf_low, ymax = .data$conf_high, fill = .data$fill)
+  owners <- if (is_alone) found$part else found$key
+  if (length(unique(tapply(names, owners, toString))) > 1) names <- paste0(owners, ": ", names)
+  strength <- if (is_alone) c(0.2, 0.5) else c(0.8, 1)
+  colours <- unlist(Map(tint, colours, strength[found$depth]), use.names = FALSE)
+  bands <- data.frame(key = found$fill, colour = colours, name = names, depth = found$depth)
+  ribbon <- ggplot2::aes(ymin = .data$low, ymax = .data$high, fill = .data$fill)
   box <- ribbon
   box[c("xmin", "xmax")] <- ggplot2::aes(.data$x - .data$slot * 0.3, .data$x + .data$slot * 0.3)
-  list(layers = list(
-    if (!all(table$is_point)) ggplot2::geom_ribbon(ribbon, table[!table$is_point, ], alpha = alpha),
-    if (any(table$is_point)) {
-      ggplot2::geom_rect(
-        box, table[table$is_point, ],
-        alpha = alpha, inherit.aes = FALSE, show.legend = if (all(table$is_point)) NA else FALSE
-      )
-    },
-    band_scale(bands)
-  ))
+  layers <- lapply(split(table, table$depth), function(rows) {
+    alpha <- if (is_alone) 1 else 0.25
+    list(
+      if (!all(rows$is_point)) ggplot2::geom_ribbon(ribbon, rows[!rows$is_point, ], alpha = alpha),
+      if (any(rows$is_point)) {
+        ggplot2::geom_rect(
+          box, rows[rows$is_point, ],
+          alpha = alpha, inherit.aes = FALSE, show.legend = if (all(rows$is_point)) NA else FALSE
+        )
+      }
+    )
+  })
+  list(layers = c(unname(layers), list(band_scale(bands))))
 }
 
 best_marks <- function(table, main, look) {
@@ -75,9 +76,9 @@ member_marks <- function(models, look) {
   marks
 }
 
-observed_marks <- function(table, main) {
-  if (is.null(table)) return(NULL)
-  ring <- pen("Observed value", "#000000", "blank", 1)
+ring_marks <- function(table, name) {
+  if (!NROW(table)) return(NULL)
+  ring <- pen(name, "#000000", "blank", 1)
   table$key <- ring$key
   table$is_point <- TRUE
   value_marks(table, "estimate", ring, 0, 2.6)

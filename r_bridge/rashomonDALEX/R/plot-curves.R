@@ -13,6 +13,7 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   }
   if (center) results <- lapply(results, call_python, "centered")
   if (!is.null(truth)) results <- lapply(results, with_truth, truth)
+  results <- lapply(results, as_drawn)
   with_ice <- one_of(geom, c("aggregates", "ice", "profiles"), "geom") != "aggregates"
   if (with_ice && !all(vapply(results, function(x) "ice" %in% names(x$tables), NA))) {
     fail("geom = \"ice\" needs a set's own model_profile(type = \"partial\").")
@@ -27,12 +28,13 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   main <- if (members) pen(series, look$ink, "solid", 16) else pens(series, look)
   marks <- list(
     if (with_ice) thin_marks(curves$ice, "row", "Single rows (a sample)", tint(look$ink, 0.25)),
-    band_marks(curves$estimates, main),
+    band_marks(curves$bands, main),
     if (members) member_marks(curves$models, look),
     value_marks(curves$estimates, "estimate", main, 0.6),
     if (best %||% (length(series) == 1)) best_marks(curves$estimates, main, look),
     truth_marks(curves$estimates, look),
-    observed_marks(curves$observed, main),
+    ring_marks(curves$observed, "Observed value"),
+    ring_marks(curves$estimates[!curves$estimates$has_band, ], "Too few rows for a confidence band"),
     if (rug) rug_marks(curves$rug, look)
   )
   figure <- ggplot2::ggplot(curves$estimates, ggplot2::aes(.data$x, .data$estimate)) +
@@ -59,6 +61,25 @@ overlaid <- function(first, others) {
 with_truth <- function(profile, truth) {
   profile$tables$estimates$truth <- call_python(profile, "truth_on_grid", list(as_truth(truth)))
   profile
+}
+
+# Python turns numbers that no line may join, such as a flag's 0 and 1, into levels.
+as_drawn <- function(x) {
+  if (is.null(x$drawn)) return(x)
+  x$drawn$tables$estimates$truth <- x$tables$estimates[["truth"]]
+  for (name in names(x$tables)) x$drawn$tables[[name]]$row <- x$tables[[name]][["row"]]
+  x$drawn
+}
+
+# The estimates once for each band, with its `low` and `high` ends. The outer band has `depth` 1.
+band_rows <- function(x) {
+  table <- x$tables$estimates
+  do.call(rbind, lapply(seq_len(nrow(x$bands)), function(depth) {
+    band <- x$bands[depth, ]
+    ends <- cbind(table, low = table[[band$low]], high = table[[band$high]], band = band$name, depth)
+    # An inner band on its own would look like the surest part of the figure.
+    ends[!is.na(table[[x$bands$low[1]]]), ]
+  }))
 }
 
 # The user's names, or else all that differs, so that no gap is put down to the wrong thing.
@@ -103,9 +124,12 @@ curve_tables <- function(results, titles, variables, is_apart) {
     columns <- unique(unlist(lapply(parts, names)))
     do.call(rbind, lapply(parts, function(part) replace(part, setdiff(columns, names(part)), NA)))
   }
-  tables <- sapply(c("estimates", "models", "ice", "observed", "rug"), stacked, simplify = FALSE)
-  tables <- lapply(tables, only_variables, variables, levels(tables$estimates$variable))
+  names <- c("estimates", "bands", "models", "ice", "observed", "rug")
+  tables <- sapply(names, stacked, simplify = FALSE)
   facts <- do.call(c, lapply(results, function(x) x$info$variables))
+  with_codes <- function(name) c(name, names(Filter(function(f) identical(f[["of"]], name), facts)))
+  variables <- unlist(lapply(as.list(variables), with_codes))
+  tables <- lapply(tables, only_variables, variables, levels(tables$estimates$variable))
   kinds <- split(vapply(facts, `[[`, "", "kind"), names(facts))
   if (length(mixed <- Filter(function(kind) length(unique(kind)) > 1, kinds))) {
     fail("'", names(mixed)[1], "' is of another kind in each profile: they cannot share an axis.")
@@ -115,7 +139,7 @@ curve_tables <- function(results, titles, variables, is_apart) {
 }
 
 keyed_table <- function(x, name, table_name, n_results, is_apart) {
-  table <- x$tables[[table_name]]
+  table <- if (table_name == "bands") band_rows(x) else x$tables[[table_name]]
   if (!NROW(table) || table_name == "rug") return(table)
   keys <- intersect(c("class", "group", "row"), names(x$tables$estimates))
   in_title <- if (length(keys) > 1 || n_results > 1) intersect("class", keys)
@@ -129,7 +153,7 @@ keyed_table <- function(x, name, table_name, n_results, is_apart) {
   if (profile_type(x) != "partial dependence") usual <- sprintf("%s (%s)", usual, profile_type(x))
   table$part <- part
   table$key <- ifelse(nzchar(key), key, usual)
-  table$band <- x$info$band$name %||% NA_character_
+  if (table_name == "estimates") table$has_band <- !is.na(table[["conf_low"]] %||% 0)
   table$best_name <- if (length(x$info$labels) > 1 || is_corrected(x)) best_name(x) else NA
   if (table_name == "models") {
     table$family <- unname(unlist(x$info$families)[as.character(table$model)])

@@ -73,12 +73,12 @@ interval_plot <- function(x, table, axis, reference, letters = FALSE, scales = "
 range_boxes <- function(name, colour) {
   if (is.null(name)) return(NULL)
   box <- ggplot2::aes(
-    (.data$conf_low + .data$conf_high) / 2,
-    width = .data$conf_high - .data$conf_low, fill = "band"
+    (.data$members_low + .data$members_high) / 2,
+    width = .data$members_high - .data$members_low, fill = "band"
   )
   list(
     ggplot2::geom_tile(box, height = 0.55),
-    band_scale(data.frame(key = "band", colour = tint(colour, 0.25), name))
+    band_scale(data.frame(key = "band", colour = tint(colour, 0.25), name, depth = 1))
   )
 }
 

@@ -73,7 +73,8 @@ band_scale <- function(bands) {
     name = NULL, values = stats::setNames(bands$colour, bands$key), breaks = named$key,
     labels = wrapped(capital(named$name), 62),
     guide = ggplot2::guide_legend(
-      order = 2, ncol = 1, override.aes = if (is_shared) list(fill = "grey30") else list()
+      order = 2, ncol = 1,
+      override.aes = if (is_shared) list(fill = c("grey45", "black")[named$depth]) else list()
     )
   )
 }

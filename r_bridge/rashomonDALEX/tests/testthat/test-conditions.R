@@ -28,7 +28,8 @@ test_that("results survive saveRDS and rashomon_save", {
   saveRDS(profile, file <- tempfile())
   expect_identical(readRDS(file), profile)
   expect_identical(rashomon_load(rashomon_save(profile, tempfile())), profile)
-  expect_equal(tidy(profile)$conf.low, as.data.frame(profile)$conf_low)
+  expect_equal(tidy(profile)$members_low, as.data.frame(profile)$members_low)
+  expect_false(any(startsWith(names(tidy(profile)), "conf")))
 })
 
 test_that("summaries and captions follow their options", {

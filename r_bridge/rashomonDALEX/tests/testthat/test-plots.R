@@ -13,8 +13,8 @@ test_that("a profile draws its table, with levels and numbers on their own axes"
   lines <- layers_of(figure, "GeomLine")
   expect_equal(lines[[1]][c("x", "y")], surface[c("x", "estimate")], ignore_attr = TRUE)
   expect_equal(lines[[2]]$y, surface$best)
-  expect_equal(layers_of(figure, "GeomRibbon")[[1]]$ymax, surface$conf_high)
-  expect_equal(layers_of(figure, "GeomRect")[[1]]$ymin, district$conf_low)
+  expect_equal(layers_of(figure, "GeomRibbon")[[1]]$ymax, surface$members_high)
+  expect_equal(layers_of(figure, "GeomRect")[[1]]$ymin, district$members_low)
   points <- layers_of(figure, "GeomPoint")[[1]]
   axis <- ggplot2::get_guide_data(figure, "x", panel = 2)
   expect_equal(axis$.label[match(points$x, axis$.value)], as.character(district$level))

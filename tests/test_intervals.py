@@ -1,0 +1,121 @@
+"""Only a confidence interval is called one, and the default profile has one where it can."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rashomon_dalex as rd
+from rashomon_dalex.inference import truth
+from rashomon_dalex.inference.bands import Band
+
+FORMAT_1 = Path(__file__).parent / "saved" / "format_1"
+CONFIDENCE, MEMBERS = ["conf_low", "conf_high"], ["members_low", "members_high"]
+FEW = {"variables": ["age", "class"], "grid_points": 6, "verbose": False}
+
+
+@pytest.fixture(scope="module")
+def default(titanic_set):
+    return titanic_set.model_profile(**FEW)
+
+
+def legend(figure):
+    return [" ".join(text.get_text().split()) for text in figure.legends[0].get_texts()]
+
+
+def test_the_default_has_the_total_band_around_the_papers(titanic_set, default):
+    table = default.to_frame()
+    total, paper = (titanic_set.model_profile(band=b, **FEW) for b in ("total", "bootstrap"))
+    assert table[CONFIDENCE].equals(total.to_frame()[CONFIDENCE])
+    assert table.drop(columns=CONFIDENCE).equals(paper.to_frame())
+    assert (table["conf_low"] < table["members_low"]).all()
+    assert (table["members_high"] < table["conf_high"]).all()
+    assert (default.result[["_lower_", "_upper_"]].to_numpy() == table[CONFIDENCE]).all(axis=None)
+    assert default.summary("paper").equals(paper.summary("paper"))
+    assert total.summary()["coverage_rate"].equals(paper.summary()["coverage_rate"])
+    assert "it says nothing of the true curve" in " ".join(repr(total).split())
+
+
+def test_figures_name_the_bands_that_they_draw(titanic_set, default):
+    confidence = "Pointwise 95% confidence band for the true curve"
+    members = f"Models' disagreement (bootstrap band for the mean of {len(titanic_set)} models)"
+    assert legend(default.plot())[1:3] == [confidence, members]
+    assert "The outer band is the pointwise 95% confidence" in default.caption()
+    named = legend(titanic_set.model_profile(band="total", **FEW).plot())
+    assert confidence in named and members not in named
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"type": "accumulated"}, {"type": "conditional"}, {"variables": [("age", "class")]}, {"N": 5}],
+    ids=str,
+)
+def test_without_a_confidence_band_the_members_band_has_its_true_name(titanic_set, options):
+    result = titanic_set.model_profile(**FEW | options)
+    assert "conf_low" not in result.to_frame() and "members_low" in result.to_frame()
+    assert "Band: models' disagreement" in repr(result) and "No confidence band: " in repr(result)
+    with pytest.raises(rd.InputError, match="No confidence band is possible"):
+        titanic_set.model_profile(**FEW | options, simultaneous=True)
+
+
+def test_no_other_result_claims_confidence(titanic_set, titanic):
+    row = titanic[:1]
+    for result in (
+        titanic_set.model_profile(data=titanic[:50], **FEW),
+        titanic_set.predict(row),
+        titanic_set.predict_parts(row, N=3),
+        titanic_set.predict_profile(row, variables="age"),
+        titanic_set.model_parts("shap", N=2),
+    ):
+        assert set(MEMBERS) <= set(result.to_frame()) and "conf_low" not in result.to_frame()
+        assert "% confidence" not in result.caption() + repr(result)
+
+
+def test_no_band_is_drawn_where_no_row_informs_it(titanic_set):
+    profile = titanic_set.model_profile(variables="class", groups="gender")
+    table = profile.to_frame().set_index(["level", "group"])
+    lacking = table.index[table["conf_low"].isna()].tolist()
+    assert lacking == [("deck crew", "female"), ("engineering crew", "female")]
+    assert "Too few rows for a confidence band" in legend(profile.plot())
+
+
+@pytest.mark.parametrize("options", [{}, {"estimator": "corrected"}])
+def test_a_centred_profile_keeps_a_confidence_band(titanic_set, options, tmp_path):
+    profile = titanic_set.model_profile(**FEW, **options)
+    plain, centred = profile.to_frame(), rd.load(profile.save(tmp_path / "p")).centered().to_frame()
+    means = plain.groupby("variable")["estimate"].transform("mean")
+    np.testing.assert_allclose(centred["estimate"], plain["estimate"] - means, atol=1e-12)
+    np.testing.assert_allclose(centred[CONFIDENCE].mean(axis=1), centred["estimate"], atol=1e-12)
+    assert (centred["conf_low"] < centred["estimate"]).all()
+
+
+def test_centring_removes_the_error_of_the_level_and_keeps_that_of_the_shape():
+    level, difference = [5.0, 5.0], [0.0, 2.0]
+    centred = truth.Estimate(np.array([1.0, 3.0]), np.array([level, difference])).centred(
+        np.ones(2, bool)
+    )
+    lower, upper = centred.limits(Band("total"))
+    assert (lower, upper) == (
+        pytest.approx([-2.96, -0.96], abs=1e-3),
+        pytest.approx([0.96, 2.96], abs=1e-3),
+    )
+
+
+def test_results_of_format_1_open_with_the_true_names():
+    def stored(name):
+        return pd.read_parquet(FORMAT_1 / name / "estimates.parquet")
+
+    for name in ("profile", "importance"):
+        result, old = rd.load(FORMAT_1 / name), stored(name)
+        assert result.to_frame().equals(
+            old.rename(columns=dict(zip(CONFIDENCE, MEMBERS, strict=True)))
+        )
+        assert "Band: models' disagreement" in repr(result)
+        assert result.plot().axes and result.caption()
+    total, old = rd.load(FORMAT_1 / "total_profile"), stored("total_profile")
+    assert total.to_frame()[old.columns].equals(old)
+    members = total.to_frame("models")["estimate"].to_numpy().reshape(3, -1)
+    np.testing.assert_allclose(total.to_frame()["members_high"], members.max(axis=0))
+    assert "95% confidence" in total.caption() and "conf_low" not in total.centered().to_frame()
+    assert len(rd.load(FORMAT_1 / "disagreement").summary()) == 3
