@@ -26,8 +26,8 @@ def main() -> None:
     models = [getattr(ensemble, family + kind)(random_state=0).fit(x, y) for family in families]
     rset = rd.RashomonSet(models, train, y.name, test=data.drop(train.index), epsilon=np.inf)
 
-    first, profile = timed(lambda: rset.model_profile(N=1000, verbose=False))
-    later = typical(lambda: rset.model_profile(N=1000, verbose=False))
+    first, profile = timed(lambda: rset.model_profile(N=1000, band="bootstrap", verbose=False))
+    later = typical(lambda: rset.model_profile(N=1000, band="bootstrap", verbose=False))
     rows, grids = rset.rows(N=1000).iloc[:, :-1], grids_of(profile)
     n_points = sum(map(len, grids.values()))
     grids = dict(list(grids.items())[: int(sys.argv[2]) if sys.argv[2:] else None])

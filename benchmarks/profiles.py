@@ -63,20 +63,25 @@ def main() -> None:
     parser.add_argument("--sample", type=int, help="time baselines on K variables, and scale up")
     parser.add_argument("--whole", nargs="+", default=[], help="baselines that --sample spares")
     parser.add_argument("--own-automl", action="store_true")
-    parser.add_argument("--against", nargs="+", default=["one_upload", "dalex", "partial_plot"])
+    parser.add_argument("--against", nargs="*", default=["one_upload", "dalex", "partial_plot"])
     arguments = parser.parse_args()
     rset = default_run(arguments.source)
     if arguments.own_automl:
         rset = own_automl(rset)
     rset.model_performance()  # puts a saved set's models on the server, without reading them
 
-    first, profile = timed(lambda: rset.model_profile(N=N, verbose=False))
-    later = typical(lambda: rset.model_profile(N=N, verbose=False))
+    first, profile = timed(lambda: rset.model_profile(N=N, band="bootstrap", verbose=False))
+    later = typical(lambda: rset.model_profile(N=N, band="bootstrap", verbose=False))
+    default = partial(rset.model_profile, N=N, verbose=False)
+    folds_read, default_later = timed(default)[0], typical(default)
     rows, grids = rset.rows(N=N), grids_of(profile)
     n_points = sum(map(len, grids.values()))
     print(f"{len(rset)} models, {len(rows)} rows, {n_points} grid points")
     print(f"engines: {rset.engines['engine'].value_counts().to_dict()}")
-    print(f"ours: first call {first:.2f} s, later calls {later:.2f} s", flush=True)
+    print(f"ours: first call {first:.2f} s, later calls {later:.2f} s, with band='bootstrap'")
+    # The default's first call also reads the members, which the call above has done.
+    default_first = folds_read + first - later
+    print(f"default band: {default_first / first:.1f} and {default_later / later:.1f} times those")
 
     longest = dict(sorted(grids.items(), key=lambda item: -len(item[1]))[: arguments.sample])
     explainers, x = plain_explainers(rset, rows), rows.iloc[:, :-1]

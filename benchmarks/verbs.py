@@ -27,7 +27,7 @@ def main() -> None:
     reading, _ = timed(lambda: rset.engines)
     print(f"{len(rset)} models; reading them, once per set, took {reading:.2f} s")
     rows, test = rset.rows(N=1000), rset.rows("test")
-    grids, x = grids_of(rset.model_profile(N=1000)), test.iloc[:, :-1]
+    grids, x = grids_of(rset.model_profile(N=1000, band="bootstrap")), test.iloc[:, :-1]
     on_sample, on_test = plain_explainers(rset, rows), plain_explainers(rset, test)
 
     def contributions() -> None:

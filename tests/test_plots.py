@@ -10,7 +10,7 @@ import rashomon_dalex as rd
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.plots.ticks import Dates, Numbers
 
-BAND = "Pointwise 95% bootstrap band for the mean of 3 models"
+BAND = "Models' disagreement (bootstrap band for the mean of 3 models)"
 FEW = {"N": 40, "verbose": False}
 
 
@@ -72,7 +72,11 @@ def profile(post_set):
 def test_curve_band_and_best_model_are_the_results(lines):
     figure = lines.plot()
     curve, levels = figure.axes
-    assert legend(figure) == ["Rashomon profile", "Range of the 3 models", "Best model (m0)"]
+    assert legend(figure) == [
+        "Rashomon profile",
+        "Models' disagreement (range of the 3 models)",
+        "Best model (m0)",
+    ]
     assert_allclose(drawn(curve, "Rashomon profile").T, [range(5), [3, 5, 7, 9, 11]])
     assert_allclose(drawn(curve, "Best model (m0)")[:, 1], range(5))
     assert_allclose(outlines(curve)[0][:10, 1], [0, 1, 2, 3, 4, 18, 15, 12, 9, 6])
@@ -134,8 +138,8 @@ def test_overlaid_profiles_each_name_their_own_band(lines):
     assert legend(figure) == [
         "old",
         "new",
-        "old: range of the 3 models",
-        "new: pointwise 95% bootstrap band for the mean of 2 models",
+        "old: models' disagreement (range of the 3 models)",
+        "new: models' disagreement (bootstrap band for the mean of 2 models)",
     ]
     assert_allclose(drawn(figure.axes[0], "new")[:, 1], 0.5)
     assert len({line.get_linestyle() for line in figure.axes[0].lines} - {"None"}) == 2

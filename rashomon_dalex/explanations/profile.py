@@ -77,6 +77,8 @@ def profile(
     tables = combine(keys, of_members, selection.scorer.labels, request.band.of_members) | tables
     if confidence is not None:
         plain, centred = (dict(zip(CONFIDENCE, part, strict=True)) for part in np.split(limits, 2))
+        if not is_corrected:  # the same to the last digit as with any other band
+            plain["estimate"] = tables["estimates"]["estimate"].to_numpy()
         tables["estimates"] = with_confidence(tables["estimates"], plain)
         tables["centred"] = keys.assign(**centred)
         if np.isnan(plain["conf_low"]).any():
@@ -87,7 +89,6 @@ def profile(
         type=type,
         span=span,
         estimator="corrected" if is_corrected else "rashomon",
-        why_no_confidence=request.why_no_confidence,
     )
     if info["present"]["counts"]:
         tables["present"] = _present_by_curve(request, positions)

@@ -95,6 +95,7 @@ class Request:
             random_state=self.band.random_state,
             grids=grids,
             groups=self.groups.variables,
+            why_no_confidence=self.why_no_confidence,
             present=present_counts(rows, positions),
             **more,
         )
