@@ -125,7 +125,7 @@ class RashomonSet:
 
     @property
     def has_fold_models(self) -> bool:
-        """Whether the set has the cross-validation models that confidence bands use."""
+        """Whether confidence bands use every row, through fold models, and not just test rows."""
         return self._selection.pool.folds is not None
 
     def __len__(self) -> int:

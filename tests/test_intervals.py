@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
 
 import rashomon_dalex as rd
 from rashomon_dalex.inference import truth
@@ -119,3 +120,22 @@ def test_results_of_format_1_open_with_the_true_names():
     np.testing.assert_allclose(total.to_frame()["members_high"], members.max(axis=0))
     assert "95% confidence" in total.caption() and "conf_low" not in total.centered().to_frame()
     assert len(rd.load(FORMAT_1 / "disagreement").summary()) == 3
+
+
+def test_fitted_models_get_a_valid_band_from_the_test_rows():
+    """The line misses the bend, so the band must find the truth without it."""
+    held, corrected_errors = [], []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        data = pd.DataFrame({"a": rng.uniform(-2, 2, 600), "b": rng.normal(size=600)})
+        data["y"] = data["a"] ** 2 + data["b"] + rng.normal(size=600)
+        line = LinearRegression().fit(data[["a", "b"]][:400], data["y"][:400])
+        rset = rd.RashomonSet([line], data[:400], "y", test=data[400:])
+        for estimator in ("rashomon", "corrected"):
+            profile = rset.model_profile(variables="a", grid_points=9, estimator=estimator)
+            table = profile.to_frame().dropna(subset="conf_low")
+            held.append((table["x"] ** 2).between(table["conf_low"], table["conf_high"]).mean())
+        corrected_errors.append((table["estimate"] - table["x"] ** 2).abs().mean())
+    assert min(np.mean(held[::2]), np.mean(held[1::2])) > 0.9
+    assert np.mean(corrected_errors) < 0.25
+    assert "It rests on the test rows alone." in profile.caption()

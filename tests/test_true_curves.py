@@ -197,9 +197,7 @@ def test_probabilities_stay_within_their_range_in_groups(titanic_set):
     assert means["age", "female"] > means["age", "male"] + 0.3
 
 
-def test_sets_and_rows_without_folds_say_how_to_get_them(post_set, titanic_set, titanic):
-    with pytest.raises(rd.InputError, match="Train with rashomon_dalex.automl"):
-        post_set.model_profile(band="total")
+def test_rows_without_a_confidence_band_say_how_to_get_one(titanic_set, titanic):
     with pytest.raises(rd.InputError, match="data='all', 'train' or 'test'"):
         titanic_set.model_profile(estimator="corrected", data=titanic)
     with pytest.raises(rd.InputError, match="needs a confidence band"):

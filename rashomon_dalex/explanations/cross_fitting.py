@@ -9,6 +9,7 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.explanations.averages import partial_dependence
+from rashomon_dalex.explanations.chosen import Chosen
 from rashomon_dalex.explanations.grids import Grid, GridRule
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.scoring.query import Query, Sweep
@@ -16,6 +17,28 @@ from rashomon_dalex.scoring.scorer import Scorer
 
 WHERE_ROWS_ARE = GridRule(points=101, splits={}, type="quantiles", trim=0)
 FEWEST_REPRESENTATIVES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Rows, and for each the models that never saw it."""
+
+    chosen: Chosen
+    members: Scorer
+    fold_scorers: list[Scorer]
+    parts: Array
+    """Each row's fold or, for a test row, the number of folds."""
+
+    @classmethod
+    def of(cls, request: Request) -> "HeldOut":
+        selection, chosen, folds = request.selection, request.chosen, request.selection.pool.folds
+        if folds is None:
+            test = Chosen.of(selection, "test", len(chosen.rows), request.band.random_state)
+            return cls(test, selection.scorer, [], np.zeros(len(test.rows), int))
+        members, n_folds = selection.scorer, folds.max() + 1
+        members = representatives(members) if request.band.type == "total" else members
+        parts = np.append(folds, np.full(len(selection.dataset.test), n_folds))
+        return cls(chosen, members, fold_scorers(members, n_folds), parts[chosen.positions])
 
 
 def representatives(scorer: Scorer) -> Scorer:
@@ -57,7 +80,7 @@ def _where_rows_are(rows: Rows, asked: Grid) -> Sweep:
 @dataclass(frozen=True, eq=False)
 class CrossFit:
     query: Query
-    """The chosen rows, with grids that are dense where the rows are."""
+    """The held-out rows, with grids that are dense where the rows are."""
     parts: list[tuple[Array, Array]]
     """For each fold and the test rows: the rows, and members x groups x points x outputs."""
     predictions: Array
@@ -69,19 +92,15 @@ class CrossFit:
     units: Array | None
 
     @classmethod
-    def of(
-        cls, request: Request, scorers: list[Scorer], grids: Sequence[Grid], bar: Any
-    ) -> "CrossFit":
-        """`scorers` has one for each fold, and last the one for the test rows."""
-        selection, rows, groups = request.selection, request.chosen.rows, request.groups
-        dataset, target = selection.dataset, selection.dataset.target
-        assert selection.pool.folds is not None and rows.y is not None
+    def of(cls, request: Request, held_out: HeldOut, grids: Sequence[Grid], bar: Any) -> "CrossFit":
+        rows, groups, dataset = held_out.chosen.rows, request.groups, request.selection.dataset
+        target, n_members = dataset.target, len(held_out.members.models)
+        assert rows.y is not None
         sweeps = tuple(_where_rows_are(rows, grid) for grid in grids)
-        part_of_row = np.append(selection.pool.folds, np.full(len(dataset.test), len(scorers) - 1))
-        predictions, parts = np.empty((len(scorers[0].models), len(rows), target.n_outputs)), []
+        predictions, parts = np.empty((n_members, len(rows), target.n_outputs)), []
         bar.total += len(rows)
-        for part, scorer in enumerate(scorers):
-            which = np.flatnonzero(part_of_row[request.chosen.positions] == part)
+        for part, scorer in enumerate([*held_out.fold_scorers, held_out.members]):
+            which = np.flatnonzero(held_out.parts == part)
             if len(which):
                 averages = partial_dependence(scorer, Query(rows[which], sweeps), groups, bar)
                 parts.append((which, averages.curves))
@@ -90,7 +109,7 @@ class CrossFit:
         variances = residuals.mean(axis=0) ** 2
         if target.classes:  # where a class is rare, residuals alone would suggest certainty
             variances = (variances + mean * (1 - mean)) / 2
-        units = None if dataset.units is None else dataset.units[request.chosen.positions]
+        units = None if dataset.units is None else dataset.units[held_out.chosen.positions]
         return cls(Query(rows, sweeps), parts, mean, residuals, variances, units)
 
     def curves_at_rows(self, number: int, group: int, output: int, weights: Array) -> Array:

@@ -89,6 +89,7 @@ def profile(
         type=type,
         span=span,
         estimator="corrected" if is_corrected else "rashomon",
+        band_has_test_rows_only=confidence is not None and selection.pool.folds is None,
     )
     if info["present"]["counts"]:
         tables["present"] = _present_by_curve(request, positions)

@@ -10,7 +10,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import sample_positions
 from rashomon_dalex.errors import ModelError
 from rashomon_dalex.explanations.averages import Averages, partial_dependence
-from rashomon_dalex.explanations.cross_fitting import CrossFit, fold_scorers, representatives
+from rashomon_dalex.explanations.cross_fitting import CrossFit, HeldOut
 from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.inference import truth
@@ -32,11 +32,8 @@ class NoConfidenceBand(Exception):
 def why_impossible(request: Request, type: str, has_pairs: bool) -> str | None:
     if type != "partial" or has_pairs:
         return "only partial dependence on single variables has one"
-    if request.selection.pool.folds is None:
-        return (
-            "it needs the members' cross-validation models, and this set has none. "
-            "Train with rashomon_dalex.automl, which keeps them"
-        )
+    if request.selection.pool.folds is None and not len(request.selection.dataset.test):
+        return "it needs rows that the models were not trained on. Pass such rows as test="
     if request.chosen.positions is None:
         return "it needs the set's own rows, as with data='all', 'train' or 'test'"
     return None
@@ -49,17 +46,15 @@ def confidence_band(
 
     Each is groups x grid points x outputs. The ends are NaN where no rows inform them.
     """
-    selection, rows, groups = request.selection, request.chosen.rows, request.groups
-    assert selection.pool.folds is not None
-    target = selection.dataset.target
-    query, is_total = Query(rows, tuple(grids)), request.band.type == "total"
+    target, groups = request.selection.dataset.target, request.groups
+    query, is_total = Query(request.chosen.rows, tuple(grids)), request.band.type == "total"
     try:
-        members = representatives(selection.scorer) if is_total else selection.scorer
-        scorers = fold_scorers(members, selection.pool.folds.max() + 1)
-        fit = CrossFit.of(request, [*scorers, members], grids, bar)
-        without_folds = _without_folds(request, scorers, query, bar) if is_total else None
+        held_out = HeldOut.of(request)
+        fit = CrossFit.of(request, held_out, grids, bar)
+        without_folds = _without_folds(request, held_out.fold_scorers * is_total, query, bar)
     except ModelError as error:
         raise NoConfidenceBand(str(error).rstrip(".")) from error
+    rows, averaged = fit.query.rows, request.chosen.rows[kept]
     measured = rows.x.copy()
     for grid in grids:
         measured[grid.is_code(measured[:, grid.position]), grid.position] = np.nan
@@ -74,7 +69,8 @@ def confidence_band(
         if not (in_group := weights > 0).any():
             continue
         predictors = Predictors(measured[in_group], is_discrete)
-        sampled = in_group[kept] if in_group[kept].sum() > 1 else rows.row_weights[kept] > 0
+        sampled = groups.holds(averaged)[group]
+        sampled = sampled if sampled.sum() > 1 else np.ones(len(averaged), bool)
         for number, (grid, (_, points)) in enumerate(zip(grids, query.spans(), strict=True)):
             values, on_line = rows.x[:, grid.position], ~grid.is_code(grid.grid)
             designs = _Design.all_of(values, in_group, grid, is_discrete[grid.position], predictors)
@@ -82,13 +78,13 @@ def confidence_band(
                 at_rows = fit.curves_at_rows(number, group, output, weights)
                 averaging = truth.of_averaging(
                     averages.ice[sampled][:, points, output],
-                    rows.row_weights[kept][sampled],
+                    averaged.row_weights[sampled],
                     in_group.sum(),
                 ) * np.sqrt(designs[0].effect(fit, at_rows, output, weights))
                 found = [d.corrected(fit, at_rows, output, weights, averaging) for d in designs]
                 corrected = truth.Estimate.pieced_together([d.reached for d in designs], found)
                 both = [corrected, corrected.centred(on_line)]
-                if without_folds is not None:
+                if is_total:
                     of_members, of_folds = (
                         a[:, group, points, output] for a in (averages.curves, without_folds)
                     )
@@ -100,7 +96,7 @@ def confidence_band(
                 ]
     if np.isnan(result[1]).all():
         raise NoConfidenceBand(
-            f"too few rows; a curve needs {FEWEST_ROWS} that have a value of its variable"
+            f"too few rows; a curve needs {FEWEST_ROWS} held-out ones that have its variable"
         )
     if target.classes:
         result[:3] = np.clip(result[:3], 0, 1)
@@ -177,6 +173,7 @@ def _without_folds(request: Request, scorers: list[Scorer], query: Query, bar: A
     )
     query = Query(query.rows[some], query.sweeps)
     bar.total += len(scorers) * len(some)
-    return np.array(
-        [partial_dependence(s, query, groups, bar).curves.mean(axis=0) for s in scorers]
+    curves = [partial_dependence(s, query, groups, bar).curves.mean(axis=0) for s in scorers]
+    return np.reshape(
+        curves, (-1, len(groups), query.width, request.selection.scorer.target.n_outputs)
     )

@@ -97,12 +97,15 @@ def corrected(
 def total(members: Array, without_folds: Array, averaging: Array, check: Estimate) -> Estimate:
     """The members' mean, with the errors of the model, the training sample, the rows and its bias.
 
-    `without_folds` has the mean curve without each fold, for the jackknife. The bias is the gap
+    `without_folds` has the mean curve without each fold, for the jackknife, or no
+    rows in a set without folds. The bias is the gap
     to the corrected curve `check`, less what the errors of both explain. The total is at least
     that curve's error, since folds that are stratified by class hide the outcome's own variance.
     """
     curve, n_folds = members.mean(axis=0), len(without_folds)
-    jackknife = (without_folds - without_folds.mean(axis=0)) * np.sqrt((n_folds - 1) / n_folds)
+    jackknife = without_folds
+    if n_folds:
+        jackknife = (without_folds - without_folds.mean(axis=0)) * np.sqrt((n_folds - 1) / n_folds)
     of_fitting = Estimate(curve, np.vstack([between(members), np.nan_to_num(jackknife)]))
     gap = check.curve - curve
     bias = np.sign(gap) * np.sqrt(np.maximum(gap**2 - check.variance - of_fitting.variance, 0))

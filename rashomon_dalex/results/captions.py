@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from rashomon_dalex.inference.bands import CONFIDENCE_BANDS
 from rashomon_dalex.plots import wording as figures
 from rashomon_dalex.results import wording
 from rashomon_dalex.results.curves import value_text
@@ -18,8 +19,8 @@ BAND_MEANINGS = {
     "and is not a confidence interval.",
     "quantile": OF_MEMBERS,
     "range": OF_MEMBERS,
-    "total": "It counts any differences between the models, the chance in the training sample "
-    "and in the rows averaged over, and an estimate of the bias.",
+    "total": "It counts any differences between the models, the chance in the sample of rows, "
+    "and an estimate of the bias.",
     "corrected": "",
 }
 
@@ -191,6 +192,8 @@ def _band(info: Info, subject: str | None) -> str:
     for subject, band in zip(subjects, [info["band"], info["members_band"]], strict=False):
         meaning = BAND_MEANINGS[band["type"]].format(percent=f"{100 * band['level']:.4g}%", **band)
         sentences += [f"{subject} is the {band['name']}.", meaning]
+        if band["type"] in CONFIDENCE_BANDS and info.get("band_has_test_rows_only"):
+            sentences.append("It rests on the test rows alone.")
         if band["simultaneous"]:
             sentences.append("It holds for each curve as a whole, not for all curves together.")
     return " ".join(filter(None, sentences))

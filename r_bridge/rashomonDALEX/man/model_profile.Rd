@@ -57,21 +57,23 @@ predict_parts(explainer, ...)
 }
 \section{Bands}{
 \describe{
-\item{\code{band = "bootstrap"}}{The default: a band for the mean of the members, from
-  \code{B = 2000} resamples of them. It is no confidence interval for the true effect.}
-\item{\code{band = "quantile"}, \code{band = "range"}}{How far the members differ.}
-\item{\code{band = "total"}}{The same curve, with a band for the true curve. It counts the choice
-  of model, the training sample, the rows averaged over and the bias that all members share.}
+\item{\code{band = "auto"}}{The default: a confidence band for the true curve wherever one is
+  possible, with the bootstrap band inside it.}
+\item{\code{band = "total"}}{The confidence band alone. It counts the choice of model, the sample
+  of rows and the bias that all members share.}
+\item{\code{band = "bootstrap"}}{The models' disagreement: a band for the mean of the members, from
+  \code{B = 2000} resamples of them. It is no confidence interval.}
+\item{\code{band = "quantile"}, \code{band = "range"}}{The spread of the members' own curves.}
 \item{\code{estimator = "corrected"}}{A smoothed curve, corrected with held-out residuals, with
   its own confidence band for the true curve. Leave out \code{band}. The members' curves and
   \code{best} stay uncorrected.}
-\item{\code{simultaneous = TRUE}}{With either of the last two, a band that holds for a whole curve
+\item{\code{simultaneous = TRUE}}{A confidence band that holds for a whole curve
   at once and not for each point. It does not hold for all of a figure's curves together.}
 \item{\code{level = 0.95}}{The band's level.}
 }
-The total band and the corrected profile use the cross-validation models of a set from
-\code{\link{rashomon_automl}}. They need \code{type = "partial"}, single variables, and
-\code{data = "all"}, \code{"train"} or \code{"test"}. They take the rows as independent.
+A confidence band needs \code{type = "partial"}, single variables, and \code{data = "all"},
+\code{"train"} or \code{"test"}. It uses every row if the set has cross-validation models, and
+otherwise the test rows alone. Rows count as independent unless \code{split_by} was given.
 \code{summary}, \code{plot} and \code{\link{rashomon_caption}} name the band.
 }
 \examples{

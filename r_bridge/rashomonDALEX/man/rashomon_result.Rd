@@ -44,8 +44,9 @@ rashomon_distance(profile, truth)
   \code{center = TRUE}. These need Python.}
 }
 \value{
-\code{as.data.frame} gives key columns, then the members' mean (\code{estimate}), the band
-(\code{conf_low}, \code{conf_high}) and the best model's value (\code{best}). A profile's keys are
+\code{as.data.frame} gives key columns, then the members' mean (\code{estimate}), confidence limits
+if there are any (\code{conf_low}, \code{conf_high}), how far the members differ
+(\code{members_low}, \code{members_high}) and the best model's value (\code{best}). A profile's keys are
 \code{variable}, \code{x} (numbers, and dates as days since 1970) and \code{level}.
 \code{tidy} gives the same with \code{conf.low} and \code{conf.high}.
 }
