@@ -5,6 +5,7 @@ import io
 from xml.etree import ElementTree
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from test_plots import by_hand
@@ -65,6 +66,72 @@ def test_pandas_options_apply(table):
     assert table.to_markdown(**options).split()[-5::3] == ["0.0", "-1.5"]
 
 
+@pytest.mark.parametrize("export", ["to_csv", "to_latex", "to_html", "to_markdown"])
+def test_slices_and_sorted_copies_export_as_the_whole_does(post_set, table, export):
+    options = {} if export == "to_csv" else {"notes": True}
+    for whole in (post_set.leaderboard, table):
+        turned = whole.sort_values(whole.columns[0], ascending=False)
+        for copy in (whole.head(), whole[list(whole)], whole.copy(), turned.loc[whole.index]):
+            assert getattr(copy, export)(**options) == getattr(whole, export)(**options)
+
+
+def test_csv_is_that_of_pandas(post_set):
+    board = post_set.leaderboard
+    for options in ({}, {"index": False}, {"sep": ";", "decimal": ",", "columns": ["score"]}):
+        assert board.to_csv(**options) == pd.DataFrame(board).to_csv(**options)
+
+
+def test_escape_false_leaves_the_users_markup():
+    table = Table({r"$\beta$": [-1.5], r"$\beta$_sd": [0.5], "<i>p</i>": [None]})
+    latex = table.to_latex(escape=False, caption=r"\emph{A}")
+    assert r"$\beta$ & <i>p</i> \\" in latex and r"\caption{\emph{A}}" in latex
+    assert r"$-$1.5 $\pm$ 0.5 & -- \\" in latex
+    assert "<i>p</i>" in table.to_html(escape=False) and "<i>" not in table.to_html()
+
+
+@pytest.mark.parametrize(
+    ("export", "options", "expected"),
+    [
+        ("to_latex", {"decimal": ","}, "& 0,012 &"),
+        ("to_latex", {"na_rep": "---"}, "& --- &"),
+        ("to_latex", {"header": ["w_1", "b", "c"]}, r"variable & w\_1 & b & c \\"),
+        ("to_latex", {"formatters": ["{:.0e}".format, str, str]}, "& 1e-02 &"),
+        ("to_latex", {"columns": pd.Index(["agree", "a|b"])}, "=1+1 & no & --"),
+        ("to_latex", {"bold_rows": True}, r"\textbf{{[}\$x\_1"),
+        ("to_latex", {"bold_rows": True, "formatters": {"mean_width": "{:.0e}".format}}, "1e-02"),
+        ("to_html", {"justify": "center"}, '<tr style="text-align: center;">'),
+        ("to_html", {"justify": "center"}, "&lt;b&gt;&amp;"),
+        ("to_markdown", {"floatfmt": ".5f"}, "-1.50000"),
+        ("to_markdown", {"floatfmt": ".5f"}, r"a\|b"),
+    ],
+)
+def test_an_explicit_pandas_option_is_honoured(table, export, options, expected):
+    assert expected in getattr(table, export)(**options)
+
+
+def test_files_take_an_encoding_and_a_mode(tmp_path):
+    table = Table({"é": [1]})
+    table.to_latex(tmp_path / "a.tex", encoding="latin-1")
+    assert b"\xe9 " in (tmp_path / "a.tex").read_bytes()
+    for _ in range(2):
+        table.to_markdown(tmp_path / "a.md", mode="a")
+    assert (tmp_path / "a.md").read_text(encoding="utf-8") == 2 * table.to_markdown()
+
+
+def test_a_workbook_holds_no_formula(table, tmp_path):
+    table.tail(1).to_excel(tmp_path / "a.xlsx")
+    name, width, *_ = openpyxl.load_workbook(tmp_path / "a.xlsx").active[2]
+    assert (name.data_type, name.value, width.value) == ("s", "'=1+1", -1.5)
+
+
+def test_reshaped_tables_print_and_export(post_set):
+    board = post_set.leaderboard
+    by_family = board.groupby("family").agg({"score": ["min", "max"]})
+    for frame in (board.T, board.describe(), by_family, board[["score", "score"]], board[:0]):
+        for text in (repr(frame), frame._repr_html_(), frame.to_latex(), frame.to_markdown()):
+            assert "score" in text
+
+
 def test_csv_has_numbers_in_full_and_no_formula(table):
     assert table.to_csv().splitlines() == [
         "variable,mean_width,a|b,agree",
@@ -103,7 +170,7 @@ def test_the_papers_columns(post_set):
     )
     with pytest.raises(rd.InputError, match="Did you mean 'paper'"):
         profile.summary("papers")
-    assert post_set.leaderboard.to_csv().startswith("label,model_id,family,score,in_set")
+    assert post_set.leaderboard.to_csv().startswith(",label,model_id,family,score,in_set")
 
 
 def test_means_and_deviations_share_a_cell():

@@ -4,7 +4,8 @@ import csv
 import html
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
@@ -13,13 +14,20 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from rashomon_dalex.errors import InputError
 from rashomon_dalex.results import escaping
+from rashomon_dalex.results.cells import CELL_OPTIONS, Escape, text_cells
+from rashomon_dalex.results.cells import SD_SUFFIX as SD_SUFFIX
 from rashomon_dalex.storage.folder import new_file
 
 WIDTH = 100
 MOST_PRINTED_ROWS = 60
-SD_SUFFIX = "_sd"
-CELL_OPTIONS = ["columns", "index", "digits", "float_format", "formatters", "na_rep"]
+FRAME_OPTIONS = [
+    *("header", "caption", "label", "position", "column_format", "longtable"),  # LaTeX
+    *("border", "classes", "table_id"),  # HTML
+    *("tablefmt", "colalign"),  # Markdown
+]
+"""With these and `CELL_OPTIONS`, an export keeps the journal layout. Others need pandas' own."""
 
 
 class Table(pd.DataFrame):
@@ -35,49 +43,77 @@ class Table(pd.DataFrame):
         table.header, table.notes = tuple(header), tuple(notes)
         return table
 
-    def to_latex(self, buf: Any = None, *, notes: bool = False, **options: Any) -> str | None:
-        """A booktabs table. Its text, and any `caption`, is escaped."""
-        cells, is_number = self._cells(escaping.latex, options, minus="−")
+    @property
+    def _constructor(self) -> type["Table"]:
+        return Table
+
+    def to_latex(
+        self,
+        buf: Any = None,
+        *,
+        notes: bool = False,
+        escape: bool | None = True,
+        encoding: str | None = None,
+        **options: Any,
+    ) -> str | None:
+        """A booktabs table. Its text, and any `caption`, is escaped unless `escape=False`."""
+        as_text = str if escape is False else escaping.latex
         if caption := options.get("caption"):
             is_pair = isinstance(caption, tuple)
-            options["caption"] = (
-                tuple(map(escaping.latex, caption)) if is_pair else escaping.latex(caption)
-            )
-        alignment = "".join("lr"[number] for number in is_number)
-        options = {"column_format": alignment} | options | {"index": False, "escape": False}
-        body, end, _ = cells.to_latex(**options).partition("\\end{table}\n")
+            options["caption"] = tuple(map(as_text, caption)) if is_pair else as_text(caption)
+        if self._fits_journal_layout(options):
+            options.setdefault("na_rep", "--")
+            cells, is_number = text_cells(self, as_text, options, minus="$-$", plus_minus=r"$\pm$")
+            alignment = "".join("lr"[number] for number in is_number)
+            options = {"column_format": alignment} | options | {"index": False}
+        else:
+            cells = self._for_pandas(as_text, options)
+        body, end, _ = cells.to_latex(escape=False, **options).partition("\\end{table}\n")
         if end:
             body = body.replace("\n", "\n\\centering\n", 1)
         if sentences := self._sentences(escaping.latex, notes):
             body += f"\\par\\smallskip{{\\footnotesize\\raggedright {' '.join(sentences)}\\par}}\n"
-        return _deliver(body + end, buf)
+        return _deliver(body + end, buf, encoding)
 
-    def to_html(self, buf: Any = None, *, notes: bool = False, **options: Any) -> str | None:
-        cells, is_number = self._cells(html.escape, options, minus="−")
-        options = {"border": 0} | options | {"index": False, "escape": False}
-        sides = ["right" if number else "left" for number in is_number]
-
-        def aligned(row: re.Match[str]) -> str:
-            side = iter(sides)
-            return re.sub(
-                "<(t[dh])>", lambda tag: f'<{tag[1]} style="text-align: {next(side, "")}">', row[0]
-            )
-
-        body = re.sub("<tr.*?</tr>", aligned, cells.to_html(**options), flags=re.DOTALL)
+    def to_html(
+        self,
+        buf: Any = None,
+        *,
+        notes: bool = False,
+        escape: bool = True,
+        encoding: str | None = None,
+        **options: Any,
+    ) -> str | None:
+        if self._fits_journal_layout(options):
+            as_text = html.escape if escape else str
+            options["na_rep"] = as_text(options.get("na_rep", "–"))
+            cells, is_number = text_cells(self, as_text, options, minus="−")
+            body = cells.to_html(index=False, escape=False, **{"border": 0} | options)
+            body = _aligned(body, ["right" if number else "left" for number in is_number])
+        else:
+            body = self._for_pandas(str, options).to_html(escape=escape, **options)
         below = [f"<p>{sentence}</p>" for sentence in self._sentences(html.escape, notes)]
-        return _deliver("\n".join([body, *below]), buf)
+        return _deliver("\n".join([body, *below]), buf, encoding)
 
-    def to_markdown(self, buf: Any = None, *, notes: bool = False, **options: Any) -> str | None:
-        cells, is_number = self._cells(escaping.markdown, options)
-        sides = ["right" if number else "left" for number in is_number] if len(cells) else None
-        options = {"disable_numparse": True, "colalign": sides} | options
-        body = cells.to_markdown(index=False, **options)
-        return _deliver("\n\n".join([body, *self._sentences(escaping.markdown, notes)]) + "\n", buf)
+    def to_markdown(
+        self, buf: Any = None, *, notes: bool = False, mode: str = "wt", **options: Any
+    ) -> str | None:
+        if self._fits_journal_layout(options):
+            cells, is_number = text_cells(self, escaping.markdown, options)
+            sides = ["right" if number else "left" for number in is_number] if len(cells) else None
+            options = {"disable_numparse": True, "colalign": sides} | options | {"index": False}
+        else:
+            cells = self._for_pandas(escaping.markdown, options)
+        parts = [cells.to_markdown(**options), *self._sentences(escaping.markdown, notes)]
+        return _deliver("\n\n".join(parts) + "\n", buf, mode=mode)
 
     def to_csv(self, path_or_buf: Any = None, **options: Any) -> str | None:
-        """Numbers in full, and no text that a spreadsheet would run."""
-        options = {"index": self._has_index()} | options
+        """As in pandas, but with no text that a spreadsheet would run."""
         return _csv(self, path_or_buf, **options)
+
+    def to_excel(self, excel_writer: Any, **options: Any) -> None:
+        """As in pandas, but with no text that a spreadsheet would run."""
+        _escaped(self, escaping.spreadsheet, options).to_excel(excel_writer, **options)
 
     def __repr__(self) -> str:
         above = [textwrap.fill(line, WIDTH, subsequent_indent="  ") for line in self.header]
@@ -92,12 +128,12 @@ class Table(pd.DataFrame):
 
     def _first_rows(self) -> tuple["Table", str]:
         n_more = len(self) - MOST_PRINTED_ROWS
-        return Table(self.head(MOST_PRINTED_ROWS)), f"... {n_more:,} more rows" * (n_more > 0)
+        return self.head(MOST_PRINTED_ROWS), f"... {n_more:,} more rows" * (n_more > 0)
 
     def _printed(self) -> str:
         """Long text wraps within its column; failing that, the columns come in blocks."""
         shown, rest = self._first_rows()
-        cells, is_number = shown._cells(str, {})
+        cells, is_number = text_cells(shown, str, {})
         columns = [[name, *texts] for name, texts in cells.items()]
         for most in (WIDTH // 2, 30, 24, 20, 16, 40):  # the last is for when none fits
             blocks = _blocks([[_wrapped(cell, most) for cell in c] for c in columns], is_number)
@@ -105,45 +141,23 @@ class Table(pd.DataFrame):
                 break
         return "\n".join(["\n\n".join(blocks), rest]).rstrip()
 
-    def _has_index(self) -> bool:
-        return any(self.index.names) or self.index.dtype.kind != "i"
+    def _fits_journal_layout(self, options: Mapping[str, Any]) -> bool:
+        return self.columns.nlevels == 1 and set(options) <= {*CELL_OPTIONS, *FRAME_OPTIONS}
 
-    def _cells(
-        self, escape: Callable[[str], str], options: dict[str, Any], minus: str = "-"
-    ) -> tuple[pd.DataFrame, list[bool]]:
-        """All text, and which columns hold numbers. Takes its own options out of `options`."""
-        own = {name: options.pop(name) for name in CELL_OPTIONS if name in options}
-        frame = pd.DataFrame(self)[list(own.get("columns") or self.columns)]
-        if own.get("index", self._has_index()):
-            names = ["" if name is None else name for name in frame.index.names]
-            frame = frame.reset_index(names=names, allow_duplicates=True)
-        formatters: Mapping[Any, Any] = own.get("formatters") or {}
-        columns: list[tuple[str, list[str], bool]] = []
-        for name, values in frame.items():
-            mean = str(name).removesuffix(SD_SUFFIX)
-            is_number, is_pair = values.dtype.kind in "iuf", {mean, mean + SD_SUFFIX} <= set(frame)
-            known = frame[[mean, mean + SD_SUFFIX]].stack() if is_pair else values.dropna()
-            write = formatters.get(name) or _writer(
-                known, own.get("digits", 4), own.get("float_format")
+    def _for_pandas(self, escape: Escape, options: dict[str, Any]) -> pd.DataFrame:
+        """The frame for pandas' own layout. Changes `options` to suit it."""
+        if "digits" in options:
+            raise InputError(
+                "digits applies to the journal layout only, and these options or columns need "
+                "pandas' own. Pass float_format (floatfmt for Markdown) instead."
             )
-            texts = [
-                own.get("na_rep", "–")
-                if absent
-                else re.sub("^-", minus if is_number else "-", write(value))
-                for value, absent in zip(values, values.isna(), strict=True)
-            ]
-            if columns and is_number and name == columns[-1][0] + SD_SUFFIX:
-                means = columns[-1][1]
-                for i in np.flatnonzero(values.notna()):
-                    means[i] += f" ± {texts[i]}"
-            else:
-                columns.append((str(name), texts, is_number))
-        cells = pd.DataFrame(
-            {i: list(map(escape, c[1])) for i, c in enumerate(columns)}, dtype=object
-        )
-        return cells.set_axis([escape(c[0]) for c in columns], axis=1), [c[2] for c in columns]
+        if isinstance(formatters := options.get("formatters"), Mapping):
+            options["formatters"] = {_if_text(escape, name): f for name, f in formatters.items()}
+        if pd.api.types.is_list_like(options.get("header")):
+            options["header"] = [escape(str(title)) for title in options["header"]]
+        return _escaped(self, escape, options)
 
-    def _sentences(self, escape: Callable[[str], str], are_wanted: bool) -> list[str]:
+    def _sentences(self, escape: Escape, are_wanted: bool) -> list[str]:
         lines = [*self.header, *self.notes] if are_wanted else []
         return [escape(line.removesuffix(".") + ".") for line in lines]
 
@@ -156,40 +170,38 @@ def write_csv(frame: pd.DataFrame, path: str | PathLike[str], *, index: bool = F
 
 
 def _csv(frame: pd.DataFrame, target: Any, **options: Any) -> str | None:
-    def inert(value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        if "\r" in value:  # unquoted, it would start a new row
+    def inert(text: str) -> str:
+        if "\r" in text:  # unquoted, it would start a new row
             options.setdefault("quoting", csv.QUOTE_NONNUMERIC)
-        return escaping.spreadsheet(value)
+        return escaping.spreadsheet(text)
 
-    safe = pd.DataFrame(frame)
+    return _escaped(frame, inert, options).to_csv(target, **options)
+
+
+def _escaped(frame: pd.DataFrame, escape: Escape, options: dict[str, Any]) -> pd.DataFrame:
+    """A plain frame with all its text escaped. Takes `columns` out of `options`."""
+    safe, change = pd.DataFrame(frame), partial(_if_text, escape)
     if (columns := options.pop("columns", None)) is not None:
         safe = safe[list(columns)]
-    safe = safe.rename(index=inert, columns=inert).rename_axis(index=inert)
+    safe = safe.rename(index=change, columns=change).rename_axis(index=change, columns=change)
     for position, dtype in enumerate(safe.dtypes):
         if dtype.kind in "OU":
-            safe.isetitem(position, np.array([inert(v) for v in safe.iloc[:, position]], object))
-    return safe.to_csv(target, **options)
+            safe.isetitem(position, np.fromiter(map(change, safe.iloc[:, position]), object))
+    return safe
 
 
-def _writer(values: pd.Series, digits: int, float_format: Any) -> Callable[[Any], str]:
-    """A column's numbers get the same decimals, so that their points line up."""
-    if values.dtype.kind != "f":
-        return lambda value: (
-            ("no", "yes")[bool(value)] if isinstance(value, bool | np.bool_) else str(value)
+def _if_text(escape: Escape, value: Any) -> Any:
+    return escape(value) if isinstance(value, str) else value
+
+
+def _aligned(table: str, sides: list[str]) -> str:
+    def aligned(row: re.Match[str]) -> str:
+        side = iter(sides)
+        return re.sub(
+            "<(t[dh])>", lambda tag: f'<{tag[1]} style="text-align: {next(side, "")}">', row[0]
         )
-    if float_format is not None:
-        return float_format if callable(float_format) else float_format.__mod__
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)].to_numpy(dtype=float))
-    if len(sizes) == 0:
-        return "{:z.0f}".format
-    largest, typical = np.floor(np.log10([sizes.max(), np.median(sizes)])).astype(int)
-    if not -5 < largest < 9:
-        return f"{{:z.{digits}g}}".format
-    most = max(0, digits - 1 - largest, min(1 - typical, digits + 2))
-    decimals = next((d for d in range(most) if np.allclose(sizes.round(d), sizes, 1e-12, 0)), most)
-    return f"{{:z.{decimals}f}}".format
+
+    return re.sub("<tr.*?</tr>", aligned, table, flags=re.DOTALL)
 
 
 def _wrapped(cell: str, most: int) -> list[str]:
@@ -226,12 +238,15 @@ def _blocks(columns: list[list[list[str]]], is_number: list[bool]) -> list[str]:
     ]
 
 
-def _deliver(text: str, buf: Any) -> str | None:
+def _deliver(text: str, buf: Any, encoding: str | None = None, mode: str = "w") -> str | None:
     if buf is None:
         return text
     if hasattr(buf, "write"):
         buf.write(text)
-    else:
+    elif mode.startswith("w"):
         with new_file(Path(buf), overwrite=True) as draft:
-            draft.write_text(text, encoding="utf-8")
+            draft.write_text(text, encoding=encoding or "utf-8")
+    else:
+        with Path(buf).expanduser().open(mode, encoding="utf-8") as file:
+            file.write(text)
     return None
