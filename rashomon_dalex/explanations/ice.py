@@ -8,7 +8,7 @@ import pandas as pd
 from rashomon_dalex.explanations.chosen import Chosen, single_rows
 from rashomon_dalex.explanations.context import RANGE, crossed, describe, value_keys, with_classes
 from rashomon_dalex.explanations.grids import GridRule
-from rashomon_dalex.limits import MAX_RESULT_VALUES, check_limit
+from rashomon_dalex.limits import check_result_size
 from rashomon_dalex.results import RashomonIce
 from rashomon_dalex.results.base import combine
 from rashomon_dalex.scoring.query import Query
@@ -26,10 +26,13 @@ def ice(
     if grid_rows.source == "given":  # both frames may bring new levels, which need distinct codes
         rows = rows.encode(rows.to_frame(), grid_rows.rows.columns)
     query, scorer = Query(rows, sweeps), selection.scorer
-    n_values = len(scorer.models) * len(rows) * query.width * dataset.target.n_outputs
-    check_limit("Values", n_values, MAX_RESULT_VALUES, "Take fewer rows, variables or grid points.")
+    n_members, n_classes = len(scorer.models), len(dataset.target.shown_classes or ())
+    remedy = "Take fewer rows, variables or grid points."
+    check_result_size(n_members, len(rows) * query.width, 4, n_classes, remedy)
 
-    curves = np.concatenate([batch[..., shown] for _, batch in scorer.answer(query)], axis=1)
+    curves = np.empty((n_members, len(rows), query.width, max(1, n_classes)))
+    for part, batch in scorer.answer(query):
+        curves[:, part] = batch[..., shown]
     own = np.repeat(scorer.predict(rows)[None, ..., shown].mean(axis=1), len(sweeps), axis=0)
     if center:
         for own_of_variable, (_, points) in zip(own, query.spans(), strict=True):

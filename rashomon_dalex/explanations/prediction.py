@@ -7,6 +7,7 @@ import pandas as pd
 
 from rashomon_dalex.explanations.chosen import single_rows
 from rashomon_dalex.explanations.context import RANGE, describe, with_classes
+from rashomon_dalex.limits import check_result_size
 from rashomon_dalex.results import RashomonPrediction
 from rashomon_dalex.results.base import combine
 from rashomon_dalex.selection.metrics import predicted_class
@@ -16,6 +17,8 @@ from rashomon_dalex.selection.pool import Selection
 def prediction(selection: Selection, data: Any) -> RashomonPrediction:
     chosen, ids = single_rows(selection, data)
     scorer, target = selection.scorer, selection.dataset.target
+    n_classes = len(target.classes) if target.task == "multiclass" else 0
+    check_result_size(len(scorer.models), len(ids), 1, n_classes, "Take fewer rows at a time.")
     predictions = scorer.predict(chosen.rows)
     keys = with_classes(pd.DataFrame({"row": ids}), selection)
     tables = combine(
