@@ -11,9 +11,9 @@ from rashomon_dalex.data.columns import Column, level_text
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.explanations.chosen import Chosen, single_rows
 from rashomon_dalex.explanations.context import RANGE, crossed, describe, with_classes
-from rashomon_dalex.explanations.shapley import algorithm, shap_values
+from rashomon_dalex.explanations.shapley import TOLERANCE, shap_values
 from rashomon_dalex.inference.agreement import sign_agreement
-from rashomon_dalex.limits import MAX_RESULT_VALUES, check_limit
+from rashomon_dalex.limits import check_memory, check_result_size
 from rashomon_dalex.progress import progress_bar
 from rashomon_dalex.results import RashomonContributions
 from rashomon_dalex.results.base import combine
@@ -21,6 +21,7 @@ from rashomon_dalex.results.curves import grid_texts
 from rashomon_dalex.selection.pool import Selection
 
 BACKGROUND_ROWS = 100
+FEWER_ROWS = "Take fewer rows."
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,21 +29,46 @@ class Shap:
     rows: Rows
     values: Array
     """Members x rows x columns x shown outputs."""
+    errors: Array
+    """Rows x columns x shown outputs: the standard error that sampled orders leave in the mean."""
     facts: dict[str, Any]
+    notes: list[str]
 
     @classmethod
     def of(
-        cls, selection: Selection, rows: Rows, background: Chosen, seed: int, verbose: bool
+        cls,
+        selection: Selection,
+        rows: Rows,
+        background: Chosen,
+        seed: int,
+        verbose: bool,
+        *,
+        refine: bool = False,
     ) -> "Shap":
+        """`refine` is for values that are read one by one; a mean over rows needs fewer orders."""
         target = selection.dataset.target
-        n_values = len(selection.members) * rows.x.size * target.n_outputs
-        check_limit("SHAP values", n_values, MAX_RESULT_VALUES, "Take fewer rows.")
+        n_members, n_cells = len(selection.members), rows.x.size * target.n_outputs
+        # The values, two working copies of them, and a table of their means.
+        check_memory(n_members * n_cells, 8 * n_cells * (3 * n_members + 16), FEWER_ROWS)
         if background.source == "given":  # both may bring new levels, which need distinct codes
             rows = Rows.encode(rows.to_frame(), background.rows.columns)
         with progress_bar("SHAP", len(rows), verbose) as bar:
-            values = shap_values(selection.scorer, rows, background.rows, seed, bar)
-        facts = {"algorithm": algorithm(len(rows.columns)), "background": background.record()}
-        return cls(rows, values[..., target.shown], facts)
+            found = shap_values(selection.scorer, rows, background.rows, seed, bar, refine=refine)
+        errors, notes = found.errors[..., target.shown], []
+        facts = {
+            "algorithm": found.algorithm,
+            "background": background.record(),
+            "sampling_error": float(np.nanmax(errors)),
+        }
+        if refine and (n_rough := (found.relative_errors > TOLERANCE).sum()):
+            notes.append(
+                f"Sampling stopped at its limit of work. In {n_rough:,} of {len(rows):,} rows, "
+                f"sampling_error is still over {TOLERANCE:.0%} of the row's largest contribution, "
+                f"at most {found.relative_errors.max():.1%}."
+                + " Explain fewer rows in one call to lower it."
+                * (len(rows) > 1)
+            )
+        return cls(rows, found.values[..., target.shown], errors, facts, notes)
 
 
 def contributions(
@@ -50,7 +76,10 @@ def contributions(
 ) -> RashomonContributions:
     chosen, ids = single_rows(selection, new_rows)
     background = Chosen.of(selection, data, size, seed)
-    shap = Shap.of(selection, chosen.rows, background, seed, verbose)
+    n_classes = len(selection.dataset.target.shown_classes or ())
+    # Three keys, and the room of a fourth for the further columns and "predictions".
+    check_result_size(len(selection.members), chosen.rows.x.size, 4, n_classes, FEWER_ROWS)
+    shap = Shap.of(selection, chosen.rows, background, seed, verbose, refine=True)
     scorer, shown, columns = selection.scorer, selection.dataset.target.shown, shap.rows.columns
 
     row_keys = pd.DataFrame({"row": ids})
@@ -61,6 +90,7 @@ def contributions(
     values = shap.values.reshape(len(shap.values), -1)
     tables = combine(with_classes(keys, selection), values, scorer.labels, RANGE)
     tables["estimates"]["sign_agreement"] = sign_agreement(values)
+    tables["estimates"]["sampling_error"] = shap.errors.ravel()
 
     predictions = scorer.predict(shap.rows)[..., shown]
     of_background = scorer.predict(background.rows)[..., shown]
@@ -70,9 +100,8 @@ def contributions(
         baseline=np.broadcast_to(baselines, predictions.shape).ravel(),
         prediction=predictions.ravel(),
     )
-    return RashomonContributions(
-        tables, describe(selection, [chosen], columns, random_state=seed, **shap.facts)
-    )
+    info = describe(selection, [chosen], columns, notes=shap.notes, random_state=seed, **shap.facts)
+    return RashomonContributions(tables, info)
 
 
 def _texts(column: Column, encoded: Array) -> Array:

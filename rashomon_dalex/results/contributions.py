@@ -9,9 +9,10 @@ from rashomon_dalex.results.wording import rows_used
 class RashomonContributions(Result):
     """Keys: `row`, `variable`, `value` (the row's value, as text), and any `class`.
 
-    "estimates" also has `sign_agreement`, the share of members on the side of the mean. The table
-    "predictions" has each member's `baseline` and `prediction` for each row; the contributions
-    add up to their difference.
+    "estimates" also has `sign_agreement`, the share of members on the side of the mean, and
+    `sampling_error`, the standard error that sampling the variables' orders leaves in the mean (0
+    where it is exact). The table "predictions" has each member's `baseline` and `prediction` for
+    each row; the contributions add up to their difference.
     """
 
     kind = "contributions"
@@ -36,6 +37,8 @@ class RashomonContributions(Result):
     def _summary(self) -> pd.DataFrame:
         names = {"estimate": "contribution", **RANGE_NAMES}
         table = self.tables["estimates"].rename(columns=names)
+        if self.info["algorithm"] == "exact":
+            table = table.drop(columns="sampling_error", errors="ignore")
         return self._indexed(table, self._parts("row", "variable", "class"))
 
     def _header(self) -> list[str]:
