@@ -20,16 +20,14 @@ def of_member(result, label, **keys):
 
 
 def looped_ale(predict, data, name, edges):
-    """Apley and Zhu's estimator, written as in their paper."""
-    effects, counts = [0.0], []
+    """Apley and Zhu's estimator, centred so that its mean over the rows is 0."""
+    effects = [0.0]
     for k, (low, high) in enumerate(itertools.pairwise(edges)):
         above = data[name] >= low if k == 0 else data[name] > low
         inside = data[above & (data[name] <= high)]
         step = predict(inside.assign(**{name: high})) - predict(inside.assign(**{name: low}))
         effects.append(effects[-1] + step.mean())
-        counts.append(len(inside))
-    middles = [(a + b) / 2 for a, b in itertools.pairwise(effects)]
-    return np.array(effects) - np.average(middles, weights=counts)
+    return np.array(effects) - np.interp(data[name], edges, effects).mean()
 
 
 def test_ale_equals_a_plain_loop(post_set):
@@ -158,7 +156,8 @@ def test_shap_of_many_variables_by_hand(formula_set):
     rset = formula_set(members, data.assign(y=members["m"]))
     background = pd.DataFrame(np.zeros((2, 11))).add_prefix("v")
     parts = rset.predict_parts(pd.Series(np.arange(2.0, 13), data.columns), data=background)
-    assert of_member(parts, "m").tolist() == [3, 3, 4] + [0] * 8
+    np.testing.assert_allclose(of_member(parts, "m"), [3, 3, 4] + [0] * 8, rtol=1e-13)
+    assert (parts.result["sampling_error"] == 0).all()
     assert parts.result["sign_agreement"][:4].tolist() == pytest.approx([1 / 3, 1 / 3, 2 / 3, 1])
     importance = rset.model_parts("shap", data=data[:5])
     expected = (data["v2"][:5] - data["v2"].mean()).abs().mean()
