@@ -13,6 +13,7 @@ from rashomon_dalex.errors import listing
 from rashomon_dalex.explanations.chosen import Chosen
 from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.results.base import frame_of
 from rashomon_dalex.results.curves import variable_info
 from rashomon_dalex.selection.pool import Entry, Selection
 
@@ -105,9 +106,7 @@ def value_keys(columns: Sequence[Column], values: Sequence[Array]) -> pd.DataFra
 def crossed(outer: pd.DataFrame, inner: pd.DataFrame) -> pd.DataFrame:
     """Each row of `outer` with each row of `inner`, in the order of a C array."""
     slow = {name: np.repeat(outer[name].to_numpy(), len(inner)) for name in outer}
-    return pd.DataFrame(
-        slow | {name: np.tile(inner[name].to_numpy(), len(outer)) for name in inner}
-    )
+    return frame_of(slow | {name: np.tile(inner[name].to_numpy(), len(outer)) for name in inner})
 
 
 def with_classes(keys: pd.DataFrame, selection: Selection) -> pd.DataFrame:

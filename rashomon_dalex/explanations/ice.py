@@ -48,6 +48,12 @@ def ice(
     observed.insert(0, "row", np.tile(ids, len(positions)))
     tables["observed"] = with_classes(observed, selection).assign(estimate=own.ravel())
     info = describe(
-        selection, [chosen], columns, notes=notes, center=bool(center), grid_rows=grid_rows.record()
+        selection,
+        [chosen],
+        columns,
+        notes=notes,
+        grids=sweeps,
+        center=bool(center),
+        grid_rows=grid_rows.record(),
     )
     return RashomonIce(tables, info)

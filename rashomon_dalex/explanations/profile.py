@@ -23,8 +23,9 @@ from rashomon_dalex.explanations.context import (
 from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.explanations.local_effects import local_effects
-from rashomon_dalex.explanations.request import Request
+from rashomon_dalex.explanations.request import FEWER_POINTS, Request
 from rashomon_dalex.explanations.true_curves import NoConfidenceBand, confidence_band
+from rashomon_dalex.limits import check_memory
 from rashomon_dalex.progress import progress_bar
 from rashomon_dalex.results import RashomonProfile
 from rashomon_dalex.results.base import CONFIDENCE, combine, with_confidence
@@ -108,6 +109,9 @@ def _with_confidence(
 
 def _partial(request: Request, query: Query, kept: Array, bar: Any) -> Averages:
     scorer, groups = request.selection.scorer, request.groups
+    # The kept rows' curves, and the table of those that are drawn.
+    per_row, n_drawn = query.width * scorer.target.n_outputs, min(len(kept), DRAWN_ROWS)
+    check_memory(len(kept) * per_row, 8 * per_row * (len(kept) + 16 * n_drawn), FEWER_POINTS)
     if not request.chosen.uses_cluster:
         return partial_dependence(scorer, query, groups, bar, kept)
 
@@ -126,7 +130,9 @@ def _local(request: Request, query: Query, type: str, span: float | None, bar: A
     if type == "conditional":
         return kernel_profile(*work, span=span or DALEX_SPAN, accumulate=False)
     if span is None:
-        return local_effects(*work) + _mean_predictions(request, groups)
+        given = [request.selection.dataset.positions([name])[0] for name in request.rule.splits]
+        others = [sweep.position for sweep in query.sweeps if sweep.position not in given]
+        return local_effects(*work, wide_bins=others) + _mean_predictions(request, groups)
     curves = kernel_profile(*work, span=span, accumulate=True)
     for _, part in query.spans():
         curves[:, :, part] -= curves[:, :, part].mean(axis=(1, 2), keepdims=True)

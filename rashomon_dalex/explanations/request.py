@@ -14,8 +14,10 @@ from rashomon_dalex.explanations.context import crossed, describe, present_count
 from rashomon_dalex.explanations.grids import Grid, GridRule
 from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.inference.bands import MEMBER_BANDS, Band
-from rashomon_dalex.limits import MAX_RESULT_VALUES, check_limit
+from rashomon_dalex.limits import check_result_size
 from rashomon_dalex.selection.pool import Selection
+
+FEWER_POINTS = "Take fewer variables or grid points."
 
 
 def checked_band(
@@ -53,12 +55,15 @@ class Request:
             raise InputError(f"No confidence band is possible: {reason}.")
         return replace(self, band=self.band.of_members, why_no_confidence=reason)
 
-    def check_size(self, n_points: int) -> None:
-        n_curves = (
-            len(self.selection.members) * len(self.groups) * self.selection.dataset.target.n_outputs
-        )
-        check_limit(
-            "Values", n_points * n_curves, MAX_RESULT_VALUES, "Take fewer variables or grid points."
+    def check_size(self, n_points: int, n_variables: int = 1) -> None:
+        """`n_variables` is 2 for surfaces. Each has three key columns."""
+        target, n_keys = self.selection.dataset.target, 3 * n_variables + bool(self.groups.names)
+        check_result_size(
+            len(self.selection.members),
+            n_points * len(self.groups),
+            n_keys,
+            target.n_outputs if target.shown_classes else 0,
+            FEWER_POINTS,
         )
 
     def cells(self, points: pd.DataFrame, curves: Array) -> tuple[pd.DataFrame, Array]:

@@ -27,7 +27,7 @@ def surface(request: Request, pairs: list[list[int]]) -> RashomonSurface:
     positions = list(dict.fromkeys(j for pair in pairs for j in pair))
     sweeps, notes = rule.sweeps(selection.dataset, request.chosen.for_grids, positions)
     sweep_of = dict(zip(positions, sweeps, strict=True))
-    request.check_size(sum(len(sweep_of[a].grid) * len(sweep_of[b].grid) for a, b in pairs))
+    request.check_size(sum(len(sweep_of[a].grid) * len(sweep_of[b].grid) for a, b in pairs), 2)
 
     points = []
     for pair in pairs:

@@ -132,8 +132,7 @@ class Result(ABC):
         """Members x rows of "estimates"."""
         models, labels = self.tables["models"], self.info["labels"]
         keys = [name for name in models if name not in ("model", "estimate")]
-        cells = repeated(self.tables["estimates"][keys], len(labels))
-        cells["model"] = np.repeat(labels, len(cells) // len(labels))
+        cells = pd.DataFrame({"model": labels}).merge(self.tables["estimates"][keys], "cross")
         values = cells.merge(models, "left", [*keys, "model"])["estimate"]
         return values.to_numpy().reshape(len(labels), -1)
 
@@ -157,10 +156,10 @@ def combine(
     estimates = keys.assign(
         estimate=by_label.mean(axis=0), members_low=lower, members_high=upper, best=values[0]
     )
-    models = repeated(keys, len(labels))
+    models = {name: np.tile(keys[name].to_numpy(), len(labels)) for name in keys}
     models["model"] = np.repeat(np.array(labels, dtype=object), len(keys))
     models["estimate"] = values.ravel()
-    return {"estimates": estimates, "models": models}
+    return {"estimates": estimates, "models": frame_of(models)}
 
 
 def with_confidence(estimates: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
@@ -169,5 +168,7 @@ def with_confidence(estimates: pd.DataFrame, columns: Mapping[str, Any]) -> pd.D
     return table[[*table.columns.difference(STATISTICS, sort=False), *STATISTICS]]
 
 
-def repeated(keys: pd.DataFrame, times: int) -> pd.DataFrame:
-    return pd.DataFrame({name: np.tile(keys[name].to_numpy(), times) for name in keys}, copy=False)
+def frame_of(columns: dict[Any, Array]) -> pd.DataFrame:
+    """With no copy. Left to guess the type of a text column, pandas takes five times its size."""
+    typed = {name: pd.Series(a, dtype=a.dtype, copy=False) for name, a in columns.items()}
+    return pd.DataFrame(typed, copy=False)
