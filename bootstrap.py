@@ -18,8 +18,8 @@ SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = SCRIPTS / "python"
 
 R_VERSION = "4.5"
-R_PACKAGES = ["DALEX", "generics", "ggplot2", "knitr", "ranger", "reticulate", "rlang"]
-R_PACKAGES += ["rmarkdown", "testthat"]
+R_PACKAGES = ["DALEX", "generics", "ggplot2", "haven", "knitr", "ranger", "reticulate"]
+R_PACKAGES += ["rlang", "rmarkdown", "testthat"]
 R_IS_COMPLETE = f"""
     stopifnot(getRversion() >= "{R_VERSION}",
               all(commandArgs(TRUE) %in% rownames(installed.packages())),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from r_bridge.wire import NA_DOUBLE, NA_INTEGER, Type, Vector, strings
-from rashomon_dalex.data.columns import level_text
+from rashomon_dalex.data.columns import Label, level_text
 from rashomon_dalex.errors import InputError
 
 LARGEST_EXACT_DOUBLE = 2**53
@@ -123,7 +123,10 @@ def decode_column(column: Vector) -> Any:
         return np.array([None, *column.texts("distinct")], dtype=object)[data]
     if "factor" in classes:
         codes = np.where(missing, 0, data) - 1
-        levels = pd.Index(column.texts("levels"), dtype=object)
+        names = column.texts("levels")
+        if "codes" in column.attributes:
+            names = list(map(Label.of, names, decode_column(column.attributes["codes"]).tolist()))
+        levels = pd.Index(names, dtype=object)
         return pd.Categorical.from_codes(codes, levels, ordered="ordered" in classes)
     return _masked(data.astype(bool if column.type == Type.LOGICAL else np.int64), missing)
 

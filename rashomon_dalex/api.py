@@ -25,6 +25,7 @@ def automl(
     test_size: float = 0.2,
     split_by: Hashable | None = None,
     weights: Hashable | None = None,
+    keep: Any = None,
     max_models: int = 20,
     max_runtime_secs: int | None = 360,
     reproducible: bool = False,
@@ -40,6 +41,7 @@ def automl(
     """Train H2O AutoML on `data`, rank its models on test rows, and keep the near-best.
 
     `y` is a column name or a vector. Without `test`, a share `test_size` of the rows is held out.
+    `keep` names columns to use though they look like IDs, such as a year that counts the rows.
     `reproducible=True` drops deep learning and the time limits, so that a seed repeats the run.
     """
     check_epsilon(epsilon, epsilon_type)
@@ -51,6 +53,7 @@ def automl(
             "test_size": test_size,
             "split_by": split_by,
             "weights": weights,
+            "keep": keep,
             "task": task,
             "positive_class": positive_class,
         },

@@ -59,6 +59,7 @@ def _training(parser: argparse.ArgumentParser) -> Flags:
     add("--test-size", "SHARE", "of the rows to split off (default: 0.2)", type=float)
     add("--split-by", "COLUMN", "rows that share its value stay together in splits")
     add("--weights", "COLUMN", "observation weights")
+    add("--keep", "COLUMN", "predictors to use though they look like IDs", **SEVERAL)
     add("--task", "TASK", "regression or classification (default: from the target)")
     add("--positive-class", "CLASS", "whose probability is shown (default: the last)")
     add("--metric", "NAME", "rmse, mse, mae, r2, auc, aucpr, accuracy or logloss")

@@ -21,7 +21,7 @@ from rashomon_dalex.selection.ranking import null_score
 from rashomon_dalex.storage.folder import new_file, new_folder
 
 MADE_UP_ROWS = 100
-FREE_OF_VALUES = ("random_state", "split_by", "weights", "test", "epsilon", "epsilon_type")
+FREE_OF_VALUES = ("random_state", "split_by", "weights", "keep", "epsilon", "epsilon_type")
 """The options of `automl` that a made-up table can check."""
 
 
@@ -31,15 +31,13 @@ class _Passed(Exception):
 
 def check_run(data: Any, target: str, training: dict[str, Any], profiling: dict[str, Any]) -> None:
     """Of a frame on a cluster only the names are used, so that none of its rows is fetched."""
-    test = training.get("test")
-    is_local = all(isinstance(frame, pd.DataFrame | None) for frame in (data, test))
+    if not isinstance(training.get("test"), pd.DataFrame):
+        training = training | {"test": None}  # `automl` checks a cluster's before it trains
     if not isinstance(data, pd.DataFrame):
         data = _made_up_table(data.columns, training.get("split_by"))
         training = {name: training[name] for name in FREE_OF_VALUES if name in training}
         splits = profiling.get("variable_splits", ())
         profiling = profiling | {"variable_splits": dict.fromkeys(splits, 1)}
-    if test is not None and not is_local:
-        training = training | {"test": data[data.columns.intersection(test.columns)]}
     check_profile(_untrained_set(data, target, training), profiling)
 
 
@@ -59,7 +57,7 @@ def _untrained_set(data: Any, target: str, training: dict[str, Any]) -> Rashomon
     seed = training["random_state"]
     budget = taken("max_models", "max_runtime_secs", "reproducible")
     options = automl_options(call.arguments["h2o_automl_options"], seed=seed, **budget)
-    table = taken("test", "test_size", "split_by", "weights", "task", "positive_class")
+    table = taken("test", "test_size", "split_by", "weights", "keep", "task", "positive_class")
     dataset, folds = prepare(data, target, n_folds=options["nfolds"], seed=seed, **table)
     metric = choose_metric(
         call.arguments["metric"], dataset.target, weighted=dataset.weights_name is not None

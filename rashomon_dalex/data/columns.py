@@ -25,6 +25,18 @@ _KINDS: dict[str, Kind] = {
 }
 
 
+class Label(str):
+    """A level that stands for a code, as in SPSS and Stata files. Either of the two finds it."""
+
+    code: Any
+
+    @classmethod
+    def of(cls, text: str, code: Any) -> "Label":
+        label = cls(text)
+        label.code = code
+        return label
+
+
 def level_text(level: Any) -> str:
     """A level's name. 1 and 1.0 are one level: a missing value turns integers into floats."""
     if isinstance(level, float | np.floating) and float(level).is_integer():
@@ -50,7 +62,9 @@ class Column:
                 "Make it all numbers, all dates, all text or a category."
             )
         if not categorical and _KINDS[inferred] != "categorical":
-            return cls(values.name, _KINDS[inferred], values.dtype)
+            zone = values.dropna().iloc[0].tzinfo if inferred == "datetime" else None
+            dtype = values.dtype if zone is None else pd.DatetimeTZDtype(tz=zone)
+            return cls(values.name, _KINDS[inferred], dtype)
         levels = pd.Categorical(values).categories
         return cls(values.name, "categorical", values.dtype, tuple(levels.tolist()))
 
@@ -62,17 +76,22 @@ class Column:
     def is_ordered(self) -> bool:
         return bool(getattr(self.dtype, "ordered", False))
 
+    @property
+    def zone(self) -> Any:
+        return getattr(self.dtype, "tz", None)
+
     @cached_property
     def texts(self) -> list[str]:
         return [level_text(level) for level in self.levels]
 
     @cached_property
     def _codes(self) -> dict[Any, int]:
-        return {key: code for keys in (self.levels, self.texts) for code, key in enumerate(keys)}
+        spellings = (map(_unlabelled, self.levels), self.levels, self.texts)
+        return {key: code for keys in spellings for code, key in enumerate(keys)}
 
     def code_of(self, value: Any) -> int | None:
         """By name, or else by equality, which lets 1 stand for True."""
-        return self._codes.get(level_text(value), self._codes.get(value))
+        return self._codes.get(level_text(value), self._codes.get(_unlabelled(value)))
 
     def with_levels(self, values: Iterable[Any]) -> "Column":
         """This column with any new levels appended, so that the old codes keep their meaning."""
@@ -90,7 +109,7 @@ class Column:
             codes = [column.code_of(level) for level in found]
             return column, np.array([*codes, np.nan], dtype=np.float64)[positions]
         try:
-            numbers = _milliseconds(values) if self.kind == "date" else _doubles(values)
+            numbers = _milliseconds(values, self.zone) if self.kind == "date" else _doubles(values)
         except (TypeError, ValueError) as error:
             expected = "dates" if self.kind == "date" else "numbers"
             raise InputError(f"Column {self.name!r} must hold {expected}: {error}") from None
@@ -102,7 +121,7 @@ class Column:
         """The doubles in the user's dtype or, where that cannot hold them, a wider one."""
         if self.kind == "date":
             dates = pd.Series(pd.to_datetime(numbers, unit="ms", utc=True))
-            return dates.dt.tz_convert(getattr(self.dtype, "tz", None))
+            return dates.dt.tz_convert(self.zone)
         missing = np.isnan(numbers)
         if self.is_categorical:
             codes = np.where(missing, -1, numbers).astype(np.int64)
@@ -129,14 +148,33 @@ def plain(values: pd.Series) -> pd.Series:
     return pa.array(values).to_pandas(date_as_object=False).rename(values.name)
 
 
+def _unlabelled(level: Any) -> Any:
+    return level.code if isinstance(level, Label) else level
+
+
 def _doubles(values: pd.Series) -> Array:
     if values.dtype.kind in "mM":
         raise TypeError(f"found {values.dtype}")
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        values = values.cat.rename_categories(_unlabelled)
     return pd.to_numeric(values).to_numpy(dtype=np.float64, na_value=np.nan)
 
 
-def _milliseconds(values: pd.Series) -> Array:
+def _milliseconds(values: pd.Series, zone: Any) -> Array:
+    """Where either the values or their column have no time zone, the clock's reading counts."""
     if values.dtype.kind in "iuf" and values.notna().any():
         raise TypeError("found numbers")
-    dates = pd.to_datetime(values, utc=True, format="ISO8601").dt.as_unit("ms")
-    return np.where(dates.isna(), np.nan, dates.array.asi8)
+    if values.dtype.kind != "M":  # each text or object may have its own offset, or none
+        positions, found = pd.factorize(values.to_numpy(object))
+        in_utc = pd.Series(pd.to_datetime(found, utc=True, format="ISO8601"))
+        stamps = [pd.Timestamp(value) for value in found]
+        clocks = pd.Series(pd.DatetimeIndex([stamp.tz_localize(None) for stamp in stamps]))
+        is_instant = [zone is not None and stamp.tz is not None for stamp in stamps]
+        numbers = np.where(is_instant, _milliseconds(in_utc, zone), _milliseconds(clocks, zone))
+        return np.append(numbers, np.nan)[positions]
+    if zone is None:
+        values = values.dt.tz_localize(None)
+    elif values.dt.tz is None:
+        first = np.ones(len(values), dtype=bool)  # of an hour that occurs twice
+        values = values.dt.tz_localize(zone, ambiguous=first, nonexistent="shift_forward")
+    return np.where(values.isna(), np.nan, values.dt.as_unit("ms").array.asi8)

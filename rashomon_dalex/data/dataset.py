@@ -1,22 +1,22 @@
 """The user's training and test data, checked and encoded once."""
 
 from collections.abc import Collection, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.data import suspects
 from rashomon_dalex.data.columns import Column
-from rashomon_dalex.data.labelled import Labelled, as_frame, find_name
+from rashomon_dalex.data.labelled import Labelled, as_frame, find_name, has_weight
 from rashomon_dalex.data.parts import Part
 from rashomon_dalex.data.remote import Remote, Whole
 from rashomon_dalex.data.rows import Rows, Schema
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, check_choice
 
-ID_SHARE = 0.95
-ID_MIN_LEVELS = 20
+COMPUTED_FROM = "the target was computed from it"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,9 @@ class Dataset:
     wholes: dict[str, Whole] = field(default_factory=dict)
     """Under "train" or "test", if `rows` holds only a sample of those."""
     units: Array | None = None
-    """With `split_by`, a code for each row's unit."""
+    """A code for each row, shared by the rows of one `split_by` unit and by copies of a row."""
+    findings: tuple[str, ...] = ()
+    """Notes from the checks of the data, which the pool takes over and stores."""
 
     @classmethod
     def build(
@@ -44,7 +46,10 @@ class Dataset:
         names: list[Hashable],
         weights: Hashable | None,
         categorical: Collection[Hashable] = (),
+        keep: Collection[Hashable] = (),
+        is_fitted: bool = False,
     ) -> "Dataset":
+        """Columns in `keep` are never taken for IDs. `is_fitted`: the models exist already."""
         tables = {name: table for name, table in (("train", train), ("test", test)) if table}
         first = next(iter(tables.values()))
         columns = tuple(
@@ -54,18 +59,43 @@ class Dataset:
         for name, table in tables.items():
             parts[name] = Part.of_labelled(table, target, columns, weights)
             columns = parts[name].rows.columns
-        seen = next(iter(parts.values())).rows
+        held = seen = next(iter(parts.values())).rows
         if first.remote is not None:
-            seen = Rows.concat([seen, Rows.encode(first.remote.extremes(), seen.columns)])
-        reasons = {c.name: _why_unusable(c, seen.x[:, j]) for j, c in enumerate(seen.columns)}
+            seen = Rows.concat([held, Rows.encode(first.remote.extremes(), held.columns)])
+        reasons = {first.y.name: COMPUTED_FROM} if first.is_computed else {}
+        for j, column in enumerate(held.columns):
+            reason = suspects.why_useless(seen.x[:, j])
+            if reason is None and column.name not in keep:
+                reason = _why_an_id(column, held.x[:, j], is_fitted)
+            if reason:
+                reasons[column.name] = reason
         return cls(
             target,
             Rows.concat([part.rows for part in parts.values()]),
             0 if train is None else len(train.y),
             weights,
-            {name: reason for name, reason in reasons.items() if reason},
+            reasons,
             sum(table.n_unlabelled for table in tables.values()),
             {name: part.whole for name, part in parts.items() if part.whole},
+            findings=tuple(note for table in tables.values() for note in table.notes),
+        )
+
+    def noting(self, *findings: str) -> "Dataset":
+        return replace(self, findings=(*self.findings, *findings))
+
+    def with_columns_checked(self) -> "Dataset":
+        """With notes on explained columns that may mislead, but that only the user can judge."""
+        explained, test = self.positions(None), self.test
+        rows = self.train if self.n_train else test
+        return self.noting(
+            *suspects.leak_notes(rows, explained, has_classes=bool(self.target.classes)),
+            *suspects.spelling_notes([self.columns[j] for j in explained]),
+            *(
+                f"Column {test.names[j]!r} is missing in every test row, so the ranking is blind "
+                "to it."
+                for j in explained
+                if len(test) and np.isnan(test.x[:, j]).all()
+            ),
         )
 
     @property
@@ -128,22 +158,23 @@ class Dataset:
             return self.weights_name if self.weights_name in names else None
 
         if labelled:
-            table = Labelled.of_test(data, self.target.name)
-            return Part.of_labelled(table, self.target, self.columns, weights(table.frame.columns))
+            name = self.target.name
+            is_computed = COMPUTED_FROM in self.left_out.values()
+            table = Labelled.of_test(data, name, is_computed=is_computed)
+            column = weights(table.frame.columns)
+            return Part.of_labelled(table.weighted(column), self.target, self.columns, column)
         remote = data if isinstance(data, Remote) else None
         frame = as_frame(data if remote is None else remote.sample(), self.rows.names)
-        return Part.of(frame, remote, self.columns, weights(frame.columns))
+        column = weights(frame.columns)
+        frame = frame if column is None else frame[has_weight(frame, column)]
+        return Part.of(frame, remote, self.columns, column)
 
 
-def _why_unusable(column: Column, values: Array) -> str | None:
-    present = values[~np.isnan(values)]
-    if len(present) == 0:
-        return "it is empty"
-    # One value beside missing ones is a flag, from which a model can learn.
-    if len(present) == len(values) and present.min() == present.max():
-        return "it is constant"
-    if column.is_categorical:
-        distinct = len(np.unique(present))
-        if distinct > ID_MIN_LEVELS and distinct >= ID_SHARE * len(present):
-            return "nearly every row has its own text, as in an ID"
+def _why_an_id(column: Column, values: Array, is_fitted: bool) -> str | None:
+    remedy = "" if is_fitted else " (name it in keep= or --keep to use it)"
+    if suspects.is_text_id(column, values):
+        return f"nearly every row has its own text, as in an ID{remedy}"
+    # What fitted models have learnt from a counter must show in their explanations.
+    if not is_fitted and suspects.counts_rows(column, values):
+        return f"it counts the rows, as an ID does{remedy}"
     return None

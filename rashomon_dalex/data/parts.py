@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.columns import Column
-from rashomon_dalex.data.labelled import Labelled, find_name
+from rashomon_dalex.data.labelled import Labelled, weights_of
 from rashomon_dalex.data.remote import Remote, Whole
 from rashomon_dalex.data.rows import Rows, Schema
 from rashomon_dalex.data.target import Target
-from rashomon_dalex.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +25,6 @@ class Part:
         cls, frame: pd.DataFrame, remote: Remote | None, columns: Schema, weights: Hashable | None
     ) -> "Part":
         rows = _encoded(frame, columns, weights)
-        if weights is not None and not rows.row_weights.any():
-            raise _bad_weights(weights)
         if remote is None:
             return cls(rows, weights)
         # The extremes meet every check that the rows themselves would.
@@ -90,14 +86,4 @@ class Part:
 
 def _encoded(frame: pd.DataFrame, columns: Schema, weights_name: Hashable | None) -> Rows:
     rows = Rows.encode(frame, columns)
-    if weights_name is None:
-        return rows
-    values = frame[find_name(frame.columns, weights_name, "weights column")]
-    _, weights = Column(weights_name, "numeric", np.float64).encode(values)
-    if not (weights >= 0).all():
-        raise _bad_weights(weights_name)
-    return replace(rows, weights=weights)
-
-
-def _bad_weights(name: Hashable) -> InputError:
-    return InputError(f"The weights in {name!r} must be 0 or more, not missing and not all 0.")
+    return rows if weights_name is None else replace(rows, weights=weights_of(frame, weights_name))

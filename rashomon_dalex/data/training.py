@@ -10,6 +10,7 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.labelled import Labelled, find_name
+from rashomon_dalex.data.repeats import with_repeats_settled
 from rashomon_dalex.data.splits import assign_folds, hold_out
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, check_number
@@ -22,6 +23,7 @@ MIN_ROWS_PER_FOLD = 4
 class _Plan:
     target: Target
     names: list[Hashable]
+    keep: list[Hashable]
     weights: Hashable | None
     split_by: Hashable | None
     test_size: float
@@ -29,8 +31,18 @@ class _Plan:
     seed: int
 
     def dataset(self, train: Labelled, held: Labelled | None) -> Dataset:
-        built = Dataset.build(train, held, self.target, names=self.names, weights=self.weights)
-        return replace(_usable(built), units=_units(train, held, self.split_by))
+        built = Dataset.build(
+            train, held, self.target, names=self.names, weights=self.weights, keep=self.keep
+        )
+        built = replace(_usable(built), units=_units(train, held, self.split_by))
+        if built.units is not None:
+            in_train, in_test = np.split(built.units, [built.n_train])
+            if n_shared := np.isin(in_test, in_train).sum():
+                built = built.noting(
+                    f"{n_shared:,} of {len(in_test):,} test rows share their {self.split_by!r} "
+                    "with training rows, so the scores do not tell how the models do on new units."
+                )
+        return with_repeats_settled(built).with_columns_checked()
 
     def strata(self, y: pd.Series) -> Array:
         return (self.target.encode(y) if self.target.classes else np.zeros(len(y))).astype(np.int64)
@@ -48,21 +60,27 @@ def prepare(
     positive_class: Any,
     n_folds: int,
     seed: int,
+    keep: Any = None,
 ) -> tuple[Dataset, Array]:
     """The checked data, and the fold of each of its training rows."""
     test_size = check_number("test_size", test_size, 0, 1, ends="()")
     train = Labelled.of(data, y)
-    held = None if test is None else Labelled.of_test(test, train.y.name)
-    target = Target.describe(train.target_values(), task, positive_class)
     names = list(train.frame.columns)
     split_by = None if split_by is None else find_name(names, split_by, "split_by column")
     weights = None if weights is None else find_name(names, weights, "weights column")
     names = [name for name in names if name not in (split_by, weights)]
+    asked = [] if keep is None else keep if pd.api.types.is_list_like(keep) else [keep]
+    keep = [find_name(names, name, "predictor in keep") for name in asked]
+    train, held = train.weighted(weights), None
+    if test is not None:
+        held = Labelled.of_test(test, train.y.name, is_computed=train.is_computed)
+        held = held.weighted(weights, "Test rows")
+    target = Target.describe(train.target_values(), task, positive_class)
     if split_by is not None:
         seen = train.frame if train.remote is None else train.remote.extremes()
         if seen[split_by].isna().any():
             raise InputError(f"split_by={split_by!r} is missing in some rows.")
-    plan = _Plan(target, names, weights, split_by, test_size, n_folds, seed)
+    plan = _Plan(target, names, keep, weights, split_by, test_size, n_folds, seed)
     return (_in_python if train.remote is None else _on_cluster)(train, held, plan)
 
 
@@ -99,9 +117,10 @@ def _on_cluster(train: Labelled, held: Labelled | None, plan: _Plan) -> tuple[Da
         frame, test = frame.split(plan.test_size, **rule)
         if not frame.n_rows or not test.n_rows:
             raise _too_few(frame.n_rows, test.n_rows, plan.n_folds)
-        held = Labelled.of(test, y)
+        held = Labelled.of(test, y).weighted(plan.weights, "Test rows")
     frame = frame.with_folds(plan.n_folds, **rule)
     train, fold = replace(Labelled.of(frame, y), n_unlabelled=n_unlabelled), frame.names[-1]
+    train = train.weighted(plan.weights)
     dataset = plan.dataset(train, held)
     cells, counts = frame.counts([fold, y] if plan.target.classes else [fold])
     strata = plan.strata(cells.iloc[:, -1])

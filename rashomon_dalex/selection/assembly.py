@@ -8,6 +8,8 @@ import numpy as np
 
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.labelled import Labelled, find_name
+from rashomon_dalex.data.repeats import with_repeats_settled
+from rashomon_dalex.data.suspects import counts_rows
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, listing
 from rashomon_dalex.scoring.model import Model
@@ -43,6 +45,9 @@ def assemble(
         weights = OWN_WEIGHTS
     weights = None if weights is None else find_name(available, weights, "weights column")
     available = [name for name in available if name != weights]
+    train, held = train and train.weighted(weights), held and held.weighted(weights, "Test rows")
+    first = train or held
+    assert first is not None
 
     inputs, categorical = [], set()
     for candidate in candidates:
@@ -67,11 +72,25 @@ def assemble(
         names=[name for name in available if name in used],
         weights=weights,
         categorical=categorical,
+        is_fitted=True,
     )
     unused = {name: "no model uses it" for name in available if name not in used}
-    dataset = replace(dataset, left_out=dataset.left_out | unused)
+    dataset = _checked(replace(dataset, left_out=dataset.left_out | unused))
     models, notes = wrap(candidates, dataset, inputs)
-    return models, dataset, notes
+    return models, dataset, [*dataset.findings, *notes]
+
+
+def _checked(dataset: Dataset) -> Dataset:
+    rows = dataset.train if dataset.n_train else dataset.test
+    counters = [c.name for j, c in enumerate(rows.columns) if counts_rows(c, rows.x[:, j])]
+    dataset = dataset.noting(
+        *(
+            f"Column {name!r} counts the rows, as an ID does, and the models were given it. "
+            "Unless it measures something, such as time, train them without it."
+            for name in counters
+        )
+    )
+    return with_repeats_settled(dataset, ignored=counters).with_columns_checked()
 
 
 def wrap(
@@ -131,14 +150,10 @@ def _tables(
         train = _labelled(data, y, h2o_models)
     if test is None:
         return train, None
-    held = Labelled.of_test(test, train.y.name)
-    if _same_rows(train, held) and (data is None or train.frame.index.equals(held.frame.index)):
-        if data is not None:
-            raise InputError(
-                "test holds the same rows as data. "
-                "Ranking on training rows would crown the most overfitted model."
-            )
-        return None, held
+    held = Labelled.of_test(test, train.y.name, is_computed=train.is_computed)
+    if data is None and explained and _same_rows(train, held):
+        # The Explainers hold the test rows, as is usual in dalex.
+        return None, replace(train, frame=held.frame.drop(columns=[train.y.name], errors="ignore"))
     return train, held
 
 

@@ -41,7 +41,7 @@ def train_pool(
     )
     chosen = choose_metric(metric, dataset.target, weighted=dataset.weights_name is not None)
     null_score(dataset, chosen)  # a metric that cannot be computed fails here, before training
-    for note in dataset.notes() if verbose else ():
+    for note in [*dataset.notes(), *dataset.findings] if verbose else ():
         warnings.warn(note, RashomonWarning, stacklevel=3)
 
     with ThreadPoolExecutor(1) as meanwhile:
@@ -58,4 +58,5 @@ def train_pool(
         "split_by": None if split_by is None else str(split_by),
         "h2o_options": {name: value for name, value in options.items() if name != "seed"},
     }
-    return rank(models, dataset, chosen, training=training, folds=folds, notes=missed + notes)
+    notes = [*dataset.findings, *missed, *notes]
+    return rank(models, dataset, chosen, training=training, folds=folds, notes=notes)

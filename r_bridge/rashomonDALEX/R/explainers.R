@@ -5,6 +5,7 @@ lend_explainer <- function(explainer, label, target) {
   if (is.null(explainer$data)) {
     fail("The explainer ", label, " has no data. Pass data = to DALEX::explain().")
   }
+  if (inherits(explainer$y, "Surv")) fail(CENSORED)
   data <- as.data.frame(explainer$data)
   # R users often leave the target in an explainer's data, where it is no predictor.
   is_predictor <- as_utf8(names(data)) != as_utf8(target)
@@ -25,9 +26,14 @@ lend_explainer <- function(explainer, label, target) {
     if (ncol(sample) == 1) return(cbind(1 - predictions, predictions))
     predictions[, classes, drop = FALSE]
   }
+  y <- explainer$y
+  # One prediction for more than two labelled codes: the model takes them for numbers.
+  if (inherits(y, "haven_labelled") && ncol(sample) == 1) {
+    if (nlevels(factor(present_codes(y))) > 2) y <- present_codes(y)
+  }
   fields <- list(
     label = label, family = model_family(explainer$model), data = data[is_predictor],
-    y = if (!is.null(explainer$y)) stats::setNames(data.frame(explainer$y), target),
+    y = if (!is.null(y)) stats::setNames(data.frame(y), target),
     weights = if (!is.null(explainer$weights)) data.frame(weights = explainer$weights),
     classes = classes, predict = if (is.null(classes)) predict else by_class
   )
@@ -58,14 +64,15 @@ binary_classes <- function(explainer) {
 # Rows from Python in the explainer's own columns and types. Some models read a
 # factor's codes, so its levels must be in their original order.
 like_own_data <- function(rows, data, is_predictor, explainer) {
-  columns <- lapply(data, function(column) column[1])
-  columns[!is_predictor] <- lapply(columns[!is_predictor], rep, nrow(rows))
+  columns <- as.list(data)
+  columns[!is_predictor] <- lapply(columns[!is_predictor], function(x) rep(x[1], nrow(rows)))
   columns[is_predictor] <- Map(like_column, rows, columns[is_predictor])
   rows <- list2DF(columns)
   if (is.matrix(explainer$data)) as.matrix(rows) else rows
 }
 
 like_column <- function(values, own) {
+  if (inherits(own, "haven_labelled")) return(like_labelled(values, own))
   if (is.factor(own)) {
     values <- as.factor(values)
     known <- as_utf8(levels(own))
@@ -78,6 +85,19 @@ like_column <- function(values, own) {
   if (inherits(own, "integer64") && !inherits(values, "integer64")) {
     return(replace(own[rep(1, length(values))], seq_along(values), values))
   }
+  values
+}
+
+like_labelled <- function(values, own) {
+  if (is.factor(values)) {
+    labels <- value_labels(own)
+    known <- match(as_utf8(levels(values)), names(labels))
+    values <- ifelse(is.na(known), levels(values), labels[known])[as.integer(values)]
+  }
+  attributes(values) <- NULL
+  if (!is.character(own)) values <- as.double(values)
+  if (is.integer(own) && all(values == round(values), na.rm = TRUE)) values <- as.integer(values)
+  attributes(values) <- attributes(own)[names(attributes(own)) != "names"]
   values
 }
 

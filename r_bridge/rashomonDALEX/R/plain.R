@@ -8,6 +8,7 @@ plain <- function(x, on_function = NULL) {
   if (is.null(x) || inherits(x, "already_plain")) return(x$value)
   if (is.function(x) && !is.null(on_function)) return(on_function(x))
   if (is.data.frame(x)) return(plain_frame(x))
+  refuse_censored(x)
   if (inherits(x, "rashomon_set")) return(structure(list(key = x$key), class = "set_key"))
   if (inherits(x, "rashomon_result")) {
     fields <- plain(unclass(x)[c("kind", "tables", "info_json")])
@@ -43,6 +44,8 @@ plain_frame <- function(x) {
 }
 
 plain_column <- function(x, what) {
+  refuse_censored(x)
+  if (inherits(x, "haven_labelled")) return(plain_labelled(x, what))
   if (inherits(x, "POSIXlt")) x <- as.POSIXct(x)
   is_vector <- typeof(x) %in% c("logical", "integer", "double", "character")
   if (!is_vector || NCOL(x) != 1) {
@@ -75,6 +78,42 @@ plain_factor <- function(x) {
     as.integer(x),
     levels = as_utf8(levels(x)), class = c(if (is.ordered(x)) "ordered", "factor")
   )
+}
+
+CENSORED <- "Censored outcomes (Surv) are not supported: the target must be one column."
+
+refuse_censored <- function(x) if (inherits(x, "Surv")) stop(CENSORED, call. = FALSE)
+
+# haven's columns from SPSS, Stata and SAS, read by their attributes so that haven is not needed.
+# They are categories if every value has a label: an age with a label for 99 alone is a number.
+plain_labelled <- function(x, what) {
+  codes <- present_codes(x)
+  labels <- value_labels(x)
+  if (!length(labels) || !all(codes %in% c(labels, NA))) return(plain_column(codes, what))
+  structure(
+    match(codes, labels),
+    levels = names(labels), class = "factor", codes = plain_column(unname(labels), what)
+  )
+}
+
+# Bare `codes`, with NA for those that `x` declares missing.
+present_codes <- function(x, codes = x) {
+  attributes(codes) <- NULL
+  range <- attr(x, "na_range")
+  is_missing <- codes %in% attr(x, "na_values")
+  if (!is.null(range)) is_missing <- is_missing | (codes >= range[1] & codes <= range[2])
+  replace(codes, which(is_missing), NA)
+}
+
+# The codes that are not missing, in order, each under a name of its own.
+value_labels <- function(x) {
+  labels <- attr(x, "labels", exact = TRUE)
+  if (!length(labels)) return(NULL)
+  labels <- sort(labels[!is.na(present_codes(x, labels))], method = "radix")
+  texts <- as_utf8(names(labels))
+  is_unclear <- texts %in% c("", texts[duplicated(texts)])
+  texts[is_unclear] <- trimws(sprintf("%s (%s)", texts, labels))[is_unclear]
+  structure(labels, names = texts)
 }
 
 time_zone <- function(x) {

@@ -4,7 +4,7 @@ rashomon_automl <- function(data, y, ...) {
   if (missing(y)) fail("Name the target, as in rashomon_automl(data, y = price ~ .).")
   if (inherits(data, "formula")) return(rashomon_automl(y, data, ...))
   options <- set_options(...)
-  table <- labelled_table(data, y, keep = c(options[["split_by"]], options[["weights"]]))
+  table <- labelled_table(data, y, unlist(options[c("split_by", "weights", "keep")]))
   call_python(NULL, "automl", c(unname(table), options))
 }
 
@@ -39,11 +39,16 @@ set_options <- function(...) {
   options
 }
 
-# `keep` names columns that are no predictors but must stay.
+# `keep` names columns that must stay though a formula does not name them.
 labelled_table <- function(data, y, keep) {
   if (is.matrix(data)) data <- as.data.frame(data)
   if (!is.data.frame(data)) fail("data must be a data frame, not of class ", class(data)[1], ".")
-  if (!inherits(y, "formula")) return(list(data = data, y = y))
+  is_surv <- vapply(c(list(y), data), inherits, NA, "Surv")
+  if (!inherits(y, "formula")) {
+    if (any(is_surv)) fail(CENSORED)
+    return(list(data = data, y = y))
+  }
+  if (any(c("Surv", names(which(is_surv))) %in% all.names(y[[2]]))) fail(CENSORED)
   if (length(y) != 3 || !is.name(y[[2]])) {
     fail("The formula needs one column on its left, as in price ~ . Transform the column first.")
   }

@@ -1,6 +1,7 @@
 """Turn columns of text into numbers, booleans, dates or text, without guessing."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ _DATE_LIKE = (
     rf"|\d\d?[-/. ]*{_MONTH}[-/., ]*\d{{2,4}}|{_MONTH}[-/. ]+\d\d?[-/., ]+\d{{2,4}})"
     r"([T, ]+\d\d?:.*)?$"
 )
+_UNSEEN = str.maketrans("\u00a0\u2007\u2009\u202f", "    ", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
 _DAYS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S %f", " %I:%M %p", " %I:%M:%S %p")
 
@@ -33,9 +35,18 @@ def warn(message: str) -> None:
     warnings.warn(message, RashomonWarning, stacklevel=2)
 
 
+def plain_text(text: str) -> str:
+    """One spelling for what looks the same: no-break spaces, unseen marks, composed accents."""
+    return unicodedata.normalize("NFC", text.translate(_UNSEEN)).strip()
+
+
 def clean(text: pa.Array, missing: Sequence[str]) -> pa.Array:
+    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        distinct = pc.unique(text).drop_null()
+        spelt = pa.array(map(plain_text, distinct.to_pylist()), text.type)
+        text = spelt.take(pc.index_in(text, distinct))
     text = pc.utf8_trim_whitespace(text)
-    return pc.if_else(pc.is_in(text, pa.array(["", *missing])), None, text)
+    return pc.if_else(pc.is_in(text, pa.array(["", *map(plain_text, missing)])), None, text)
 
 
 def as_text(text: pa.Array) -> pd.Series:
@@ -172,7 +183,8 @@ class Column:
         if dated.dropna().str.match(r"\d{4}-\d\d-").all():
             zoned = dated.str.contains(r":.*[-+Z]", na=False)
             # A time without an offset cannot be placed among times that have one.
-            readings = [_parse(dated.where(zoned) if zoned.any() else dated, "ISO8601")]
+            reading = _parse(dated.where(zoned) if zoned.any() else dated, "ISO8601")
+            readings = [reading.dt.tz_localize("UTC") if zoned.any() else reading]
         if not readings or readings[0].count() < dated.count():
             words = dated.str.replace(r"[-/., ]+", " ", regex=True)
             sample = words.dropna().iloc[:1]
@@ -221,4 +233,4 @@ def _parse(text: pd.Series, date_format: str) -> pd.Series:
         dates = pd.to_datetime(text, format=date_format, errors="coerce", utc=True)
     except (ValueError, re.error) as error:
         raise InputError(f"--date-format {date_format!r} is not valid: {error}.") from error
-    return dates.dt.tz_localize(None)
+    return dates if "%z" in date_format.lower() else dates.dt.tz_localize(None)

@@ -18,9 +18,11 @@ from rashomon_dalex.data.files.cells import (
     clean,
     decimal_marks,
     mostly,
+    plain_text,
     warn,
 )
 from rashomon_dalex.data.files.options import ReadOptions
+from rashomon_dalex.data.files.totals import check_last_label, check_no_totals
 from rashomon_dalex.errors import InputError, listing, not_among
 from rashomon_dalex.limits import MAX_COLUMNS, check_limit
 
@@ -62,7 +64,7 @@ def find_header(rows: Iterable[Row], options: ReadOptions) -> tuple[int, list[st
     # With two columns, the header of a row-number column and one variable is half filled.
     top = 0 if options.skip_rows is not None or (places[0] == [1] and usual == 2) else next(wide, 0)
     line, cells = head[top]
-    names = [cell_text(cell).strip() for cell in cells]
+    names = [plain_text(cell_text(cell)) for cell in cells]
     if top:
         title = " ".join(cell_text(cell) for cell in head[0][1]).strip()
         warn(
@@ -108,12 +110,13 @@ def typed_table(
         elif text.null_count < len(text):
             _check_row_labels(text, position, first=not columns)
     check_names([column.name for column in columns], options)
-    _check_rows(columns)
+    check_last_label(columns[0])
+    _check_one_header(columns)
     for column in columns:
         column.check_no_errors()
     typed = [column for column in columns if column.name not in options.categorical]
     marks = [options.decimal] if options.decimal else decimal_marks(typed, delimiter)
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             column.name: as_text(column.text).astype("category")
             if column.name in options.categorical
@@ -121,15 +124,12 @@ def typed_table(
             for column in columns
         }
     )
+    check_no_totals(table, columns)
+    return table
 
 
-def _check_rows(columns: list[Column]) -> None:
-    """Stop at a row of totals or a second header, which would pass for an observation."""
+def _check_one_header(columns: list[Column]) -> None:
     text, lines = columns[0].text, columns[0].lines
-    last = text[-1].as_py() or ""
-    once = pc.index(text, last).as_py() == len(text) - 1
-    if once and re.fullmatch(r"(?i)(grand )?totals?:?", last):
-        raise InputError(f"Line {lines[-1]} starts with {last!r}: remove the row of totals.")
     row = pc.index(text, columns[0].name).as_py()
     if row >= 0 and all(column.text[row].as_py() == column.name for column in columns):
         raise InputError(f"Line {lines[row]} repeats the column names. Remove it.")

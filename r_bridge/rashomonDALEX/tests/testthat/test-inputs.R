@@ -124,3 +124,68 @@ test_that("unusable columns and formulas are refused by name", {
   logged <- explainer_of(lm(log(m2.price) ~ ., train), y = log(train$m2.price))
   expect_error(rashomon_set(logged, test = test), "test = list(X, y)", fixed = TRUE)
 })
+
+survey <- data.frame(
+  answer = haven::labelled_spss(
+    rep(c(1, 2, 5, 99), 15), c(no = 1, maybe = 2, yes = 5, refused = 99), na_values = 99
+  ),
+  age = haven::labelled_spss(c(-8, 20 + (1:59 * 7) %% 40), c(unknown = -8), na_range = c(-9, -1)),
+  ends = haven::labelled(rep(1:5, 12), c(never = 1L, always = 5L)),
+  sex = haven::labelled(rep(c("f", "m", "m"), 20), c(woman = "f", man = "m"))
+)
+survey_score <- function(rows) {
+  for (name in names(survey)) stopifnot(identical(attributes(rows[[name]]), attributes(survey[[name]])))
+  codes <- lapply(rows, function(column) as.vector(haven::zap_labels(column)))
+  with(codes, ifelse(is.na(answer), -3, answer) + ifelse(is.na(age), 7, age) + ends + (sex == "m"))
+}
+
+test_that("labelled codes are categories, missing codes are missing, and models get codes", {
+  labelled <- set_of_function(survey_score, survey)
+  table <- as.data.frame(model_profile(labelled, trim = 0))
+  answer <- subset(table, variable == "answer")
+  expect_equal(as.character(answer$level), c("no", "maybe", "yes"))
+  expect_equal(diff(answer$estimate), c(1, 3))
+  expect_equal(range(subset(table, variable == "age")$x), c(20, 59))
+  expect_equal(subset(table, variable == "ends")$x, 1:5)
+  expect_equal(as.character(subset(table, variable == "sex")$level), c("woman", "man"))
+  expect_equal(as.data.frame(predict(labelled, survey))$estimate, survey_score(survey))
+  # Alone, this row's `ends` has a label; and bare codes name the same levels.
+  for (row in list(survey[5, ], haven::zap_labels(survey[5, ]))) {
+    expect_equal(as.data.frame(predict(labelled, row))$estimate, survey_score(survey)[5])
+  }
+})
+
+test_that("a labelled target has named classes, and its missing codes are left out", {
+  data <- data.frame(x = seq(0.05, 0.95, length.out = 20))
+  y <- haven::labelled_spss(c(9, 1 + (data$x[-1] > 0.5)), c(no = 1, yes = 2), na_values = 9)
+  binary <- set_of_function(function(rows) rows$x, data, y)
+  expect_equal(predict(binary, data)$info$response, "P(y = yes)")
+  expect_output(print(binary), "missing target: 1")
+  scale <- haven::labelled(ceiling(3 * data$x), c(low = 1, mid = 2, high = 3))
+  expect_equal(set_of_function(function(rows) 3 * rows$x, data, scale)$info$task, "regression")
+})
+
+test_that("censored outcomes are refused in one line", {
+  outcome <- structure(cbind(time = train$surface, status = 1), type = "right", class = "Surv")
+  with_outcome <- replace(train, "outcome", list(outcome))
+  refused <- function(call) expect_error(call, "^Censored outcomes .* not supported")
+  refused(rashomon_automl(train, Surv(surface, floor > 3) ~ .))
+  refused(rashomon_automl(train, survival::Surv(surface, floor > 3) ~ .))
+  refused(rashomon_automl(train, outcome))
+  refused(rashomon_automl(with_outcome, "outcome"))
+  refused(rashomon_automl(with_outcome, outcome ~ .))
+  refused(rashomon_set(explainers, test = list(train, outcome)))
+  refused(rashomon_set(replace(explainers$linear, "y", list(outcome)), test = "own"))
+})
+
+test_that("test rows that overlap the training rows are refused", {
+  expect_error(rashomon_set(explainers, test = rbind(test, train[1:50, ])), "same rows")
+  expect_error(rashomon_automl(train, "m2.price", test = train[200:1, ]), "same rows")
+})
+
+test_that("keep names a column that counts the rows", {
+  years <- data.frame(year = 1901:2000, y = sin(1:100))
+  expect_error(rashomon_automl(years, y ~ year), "counts the rows")
+  # The metric is checked after the columns, and before any training.
+  expect_error(rashomon_automl(years, y ~ year, keep = "year", metric = "none"), "metric")
+})
