@@ -142,7 +142,7 @@ DAYS = [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-03-15")]
         (["#1", "#FF0000", "#N/A"], {}, ["#1", "#FF0000", np.nan]),
         (["NA", "None", "?"], {"not_missing": ["NA"]}, ["NA", "None", np.nan]),
         (["2024-02-01", "2024-03-15"], {"date_format": "%d/%m/%Y"}, DAYS),
-        (["2024-02-01T01:00+01:00", "2024-03-15T00:00Z"], {}, DAYS),
+        (["2024-02-01T01:00+01:00", "2024-03-15T00:00Z"], {}, pd.to_datetime(DAYS, utc=True)),
         (["01.02.2024", "15.03.2024"], {}, DAYS),
         (["2/1/2024 12:00 AM", "3/15/2024 12:00 AM"], {}, DAYS),
         (["1-Feb-2024", "15-Mar-2024"], {}, DAYS),
@@ -311,3 +311,37 @@ def test_a_pipe_is_read():
     os.close(into)
     assert_frame_equal(read_table(Path(f"/dev/fd/{out}")), TABLE)
     os.close(out)
+
+
+@pytest.mark.parametrize(
+    ("rows", "line"),
+    [
+        ("x,u,1 y,u,2 Sum,,3", 4),
+        ("1,u,1 2,u,2 SUM:,,3", 4),
+        ("a,u,1 a,v,2 a_Total,,3 b,u,4 b,v,5", 4),
+        ("a,u,1 a_Total,, b,u,4 b_Total,, c,u,2", 3),
+        ("a,u,1 a,v,2 ,Subtotal,3 b,u,4 b,v,5 ,Subtotal,9", 4),
+        ("a,u,1 a,v,2 Total_for_a,,3 b,u,4", 4),
+        ("a,u,1 b,v,2 c,v,6 Average,,3", 5),
+        (" ".join(f"r{k},u,{k}" for k in range(1, 10)) + " All,,45", 11),
+    ],
+)
+def test_totals_and_subtotals_are_refused(read, rows, line):
+    cells = [row.replace("_", " ").split(",") for row in ["group,kind,n", *rows.split()]]
+    for content in ("\n".join(map(",".join, cells)), {"sheet": cells}):
+        with pytest.raises(InputError, match=rf"(?i)line {line}\b.*remove"):
+            read(content)
+
+
+def test_names_with_the_word_total_are_data(read):
+    names = ["Shell", "Total", "Colgate", "Colgate Total", "Sum 41", "BP", "Total", "average"]
+    text = "name,n\n" + "".join(f"{name},{k * k}\n" for k, name in enumerate(names))
+    assert read(text)["name"].tolist() == names
+
+
+def test_text_that_looks_the_same_is_one_level(read):
+    cities = ["New York", "New\xa0York", "\u200bNew\u202fYork\xa0", "Köln", "Ko\u0308ln"]
+    rows = [["home\xa0city", "n"], *([city, "1\xa0000"] for city in cities)]
+    for content in ("\n".join(map(",".join, rows)), {"sheet": rows}):
+        expected = {"home city": ["New York"] * 3 + ["Köln"] * 2, "n": [1000] * 5}
+        assert read(content).to_dict("list") == expected

@@ -175,8 +175,9 @@ def test_a_users_model_with_h2os_nan_level_and_an_unseen_one(plain):
 def test_many_levels(formula_set):
     names = np.array([f"L{i}" for i in range(2000)], dtype=object)
     data = pd.DataFrame({"kind": np.tile(np.r_[names, np.repeat(names[-30:], 20)], 2)})
+    noise = np.random.default_rng(0).normal(size=len(data))
     number = {"m": lambda d: d["kind"].str[1:].astype(int)}
-    rset = formula_set(number, data.assign(y=number["m"]))
+    rset = formula_set(number, data.assign(y=number["m"](data) + noise))
     profile = rset.model_profile(N=5)
     assert profile.result["_yhat_"].tolist() == list(range(1970, 2000))
     assert "2,000 levels, and the 30 most frequent" in profile.notes[-1]

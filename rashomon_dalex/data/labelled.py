@@ -41,12 +41,10 @@ class Labelled:
         y = _as_vector(y, frame)
         names = {str(name): name for name in frame.columns}
         own = _copy_of(y, frame) if y.name is None else names.get(str(y.name))
-        if own is not None and _determines(frame[own], y):
+        if own is not None and determines(frame[own], y):
             table = cls._of_known(frame.drop(columns=[own]), y.rename(own))
             return replace(table, is_computed=not _agree(frame[own], y))
-        name = y.name if own is None and y.name is not None else "y"
-        while str(name) in names:
-            name = f"{name}_"
+        name = y.name if own is None and y.name is not None else free_target_name(names)
         table = cls._of_known(frame, y.rename(name))
         if own is None:
             return table
@@ -138,6 +136,13 @@ def find_name(names: Collection[Hashable], asked: Any, what: str) -> Hashable:
     raise not_among(what, asked, list(names))
 
 
+def free_target_name(taken: Collection[str]) -> str:
+    name = "y"
+    while name in taken:
+        name += "_"
+    return name
+
+
 def weights_of(frame: pd.DataFrame, name: Hashable) -> Array:
     values = frame[find_name(frame.columns, name, "weights column")]
     _, weights = Column(name, "numeric", np.float64).encode(values)
@@ -189,7 +194,7 @@ def _agree(values: pd.Series, y: pd.Series) -> bool:
     return list(map(level_text, values)) == list(map(level_text, y))
 
 
-def _determines(values: pd.Series, y: pd.Series) -> bool:
+def determines(values: pd.Series, y: pd.Series) -> bool:
     """Whether `y` recodes the values, cuts them into classes, or is a monotone map of them."""
     values, y = _where_both_are_known(values, y)
     x_codes, y_codes = (pd.factorize(column, sort=True)[0] for column in (values, y))

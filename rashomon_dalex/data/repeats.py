@@ -25,9 +25,10 @@ def with_repeats_settled(dataset: Dataset, ignored: Collection[Hashable] = ()) -
     assert rows.y is not None
     compared = [j for j in explained if rows.names[j] not in ignored] or explained
     ties, n_test = Ties(rows.x, compared, rows.y), len(rows) - n_train
-    if n_train and n_test and ties.test_overlaps(n_train):
+    has_copies = ties.has_copies()
+    if n_train and n_test and ties.test_overlaps(n_train, has_copies):
         raise _overlap(ties.n_shared(n_train), n_test)
-    if not ties.has_copies():
+    if not has_copies:
         return dataset
     found = f"{len(rows) - len(ties.sizes):,} of {len(rows):,} rows repeat another, beyond chance."
     if dataset.wholes:

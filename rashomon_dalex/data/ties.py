@@ -10,6 +10,8 @@ from scipy.special import bdtrc
 from rashomon_dalex.arrays import Array
 
 P_VALUE = 1e-6
+SECOND_P_VALUE = 1e-3
+"""For a question that is asked only once the ties are known to be beyond chance."""
 TIMES_CHANCE = 2
 """In a large table a slight shift between training and test rows is significant too."""
 LEAST_OVERLAP = 0.01
@@ -18,7 +20,8 @@ LEAST_COPIES = 0.02
 """A share of all rows. Fewer move even a memorising model's RMSE by under a third of ε = 0.05."""
 RARE = 0.1
 """A row is rare if chance would give it fewer twins than this."""
-FEWEST_REPEATED = 4
+FEWEST_REPEATED = 6
+"""So few rows may well tie by chance."""
 MOST_MIXED = 0.1
 """The share of repeated rare rows that may differ in the target. Copies never do."""
 
@@ -44,23 +47,23 @@ class Ties:
         train, test = _counts(self._kinds_with_y, n_train)
         return int(test[train > 0].sum())
 
-    def test_overlaps(self, n_train: int) -> bool:
+    def test_overlaps(self, n_train: int, has_copies: bool) -> bool:
         """Whether the rows after the first `n_train` copy some of those.
 
         If the test rows are new, a row that occurs twice is split between the two parts, rather
         than twice in the training rows, with odds of 2 n_test : n_train.
         """
         train, test = _counts(self._kinds_with_y, n_train)
-        if (train == test).all():
+        if n_train > FEWEST_REPEATED and (train == test).all():
             return True
         odds = 2 * test.sum() / n_train
         if ((train == 1) & (test == 1)).sum() < LEAST_OVERLAP * test.sum():
             return False
-        if not _often_split(train, test, odds):
+        if not _often_split(train, test, odds, SECOND_P_VALUE if has_copies else P_VALUE):
             return False
         # A design that is run again repeats the predictors too, but with new outcomes.
         train, test = _counts(self.kinds, n_train)
-        return not _often_split(train[self._is_mixed], test[self._is_mixed], odds, P_VALUE**0.5)
+        return not _often_split(train[self._is_mixed], test[self._is_mixed], odds, SECOND_P_VALUE)
 
     def has_copies(self) -> bool:
         """Whether rows that are too rare to tie by chance repeat, and with the same target."""
@@ -123,7 +126,7 @@ def _counts(kinds: Array, n_train: int) -> tuple[Array, Array]:
     return train, test
 
 
-def _often_split(train: Array, test: Array, odds: float, p_value: float = P_VALUE) -> bool:
+def _often_split(train: Array, test: Array, odds: float, p_value: float) -> bool:
     """A binomial test of the kinds that occur twice: one in each part, against two in training."""
     split, together = ((train == 1) & (test == 1)).sum(), ((train == 2) & (test == 0)).sum()
     is_significant = bdtrc(split - 1, split + together, odds / (1 + odds)) < p_value

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rashomon_dalex.data.labelled import determines, free_target_name
 from rashomon_dalex.data.remote import Remote
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.selection.candidates import is_from
@@ -27,11 +28,26 @@ def downloaded(data: Any) -> Any:
     return to_pandas(data.frame_id)
 
 
+def _with_target(x: Remote, y: Any) -> tuple[Remote, str]:
+    """A column that only shares the target's name, such as H2O's default C1, stays."""
+    from rashomon_dalex.h2o_backend.frames import named
+    from rashomon_dalex.h2o_backend.large_frames import LargeFrame
+
+    replaced, own = x.with_target(y.frame_id)
+    if own not in x.names:
+        return replaced, own
+    column = LargeFrame(y.frame_id).columns(own)
+    renamed = LargeFrame.made(named(column, [free_target_name(x.names)]))
+    joined, name = x.with_target(renamed.key)
+    sample = joined.sample()
+    return (replaced, own) if determines(sample[own], sample[name]) else (joined, name)
+
+
 def _pair(x: Any, y: Any) -> tuple[Any, Any]:
     if not isinstance(x, Remote):
         return x, downloaded(y)
     if is_from("h2o", y):
-        return x.with_target(y.frame_id)
+        return _with_target(x, y)
     if not isinstance(y, str | int | None):
         raise InputError("With a large H2OFrame, y must name a column or be an H2OFrame too.")
     return x, y
