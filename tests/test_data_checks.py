@@ -113,6 +113,19 @@ def test_copies_stay_together_in_the_split_and_the_folds(columns, has_classes):
     assert "500 of 600 rows repeat another" in dataset.findings[0]
 
 
+def test_a_measured_target_shows_copies_among_discrete_predictors():
+    dataset, _ = prepared(pd.concat([table(100)[["b", "y"]]] * 6))
+    assert len(set(dataset.units)) == 100
+    assert not set(dataset.train.y) & set(dataset.test.y)
+
+
+@pytest.mark.parametrize("columns", [["a"], ["a", "b"]])
+def test_rounded_measurements_tie_by_chance_even_without_noise(columns):
+    for seed in range(20):
+        data = table(seed=seed)[columns].round(2 + seed % 2)
+        assert prepared(data.assign(y=data.sum(axis=1)))[0].units is None
+
+
 def test_copies_join_the_units_of_split_by():
     data = table(200).assign(person=np.arange(200) // 2)
     again = data[:40].assign(person=lambda d: d["person"] + 100)

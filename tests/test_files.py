@@ -339,6 +339,14 @@ def test_names_with_the_word_total_are_data(read):
     assert read(text)["name"].tolist() == names
 
 
+def test_a_rating_called_average_is_data(read):
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        counts = pd.DataFrame(rng.integers(4, size=(40, 12))).add_prefix("n")
+        table = counts.assign(rating=rng.choice(["poor", "average", "good"], 40))
+        assert_frame_equal(read(table.to_csv(index=False)), table)
+
+
 def test_text_that_looks_the_same_is_one_level(read):
     cities = ["New York", "New\xa0York", "\u200bNew\u202fYork\xa0", "Köln", "Ko\u0308ln"]
     rows = [["home\xa0city", "n"], *([city, "1\xa0000"] for city in cities)]

@@ -204,6 +204,9 @@ def test_bad_frames_are_named(plain, change, message):
 def test_a_target_in_another_order_than_the_rows_is_refused(plain):
     with pytest.raises(rd.InputError, match="another order"):
         Labelled.of(plain.drop(columns="y"), plain["y"][::-1])
+    stacked = pd.concat([plain, plain])
+    with pytest.raises(rd.InputError, match="another order"):
+        Labelled.of(stacked.drop(columns="y"), stacked["y"].sort_index())
 
 
 def test_a_target_vector_does_not_stay_among_the_predictors(plain):

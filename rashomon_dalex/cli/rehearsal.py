@@ -31,14 +31,20 @@ class _Passed(Exception):
 
 def check_run(data: Any, target: str, training: dict[str, Any], profiling: dict[str, Any]) -> None:
     """Of a frame on a cluster only the names are used, so that none of its rows is fetched."""
-    if not isinstance(training.get("test"), pd.DataFrame):
-        training = training | {"test": None}  # `automl` checks a cluster's before it trains
+    test = training.get("test")
+    if not isinstance(test, pd.DataFrame):
+        training = training | {"test": None}
     if not isinstance(data, pd.DataFrame):
         data = _made_up_table(data.columns, training.get("split_by"))
         training = {name: training[name] for name in FREE_OF_VALUES if name in training}
         splits = profiling.get("variable_splits", ())
         profiling = profiling | {"variable_splits": dict.fromkeys(splits, 1)}
-    check_profile(_untrained_set(data, target, training), profiling)
+    rset = _untrained_set(data, target, training)
+    if test is not None:
+        for name in [target, *rset._selection.dataset.rows.names]:
+            if name not in test.columns:
+                raise InputError(f"--test lacks the column {name!r}.")
+    check_profile(rset, profiling)
 
 
 def _made_up_table(names: list[str], split_by: str | None) -> pd.DataFrame:

@@ -222,9 +222,9 @@ def _copy_of(y: pd.Series, frame: pd.DataFrame) -> Hashable | None:
 
 
 def _in_frame_order(y: pd.Series, frame: pd.DataFrame) -> pd.Series:
-    if y.index.equals(frame.index) or not y.index.is_unique:
+    if y.index.equals(frame.index):
         return y
-    if frame.index.is_unique and y.index.isin(frame.index).all():
+    if y.index.isin(frame.index).all() and frame.index.isin(y.index).all():
         raise InputError(
             "y has the data's index in another order, so it is unclear which value belongs to "
             "which row. Pass y.loc[data.index] to match by label, or y.to_numpy() by position."

@@ -25,18 +25,18 @@ def with_repeats_settled(dataset: Dataset, ignored: Collection[Hashable] = ()) -
     assert rows.y is not None
     compared = [j for j in explained if rows.names[j] not in ignored] or explained
     ties, n_test = Ties(rows.x, compared, rows.y), len(rows) - n_train
-    has_copies = ties.has_copies()
-    if n_train and n_test and ties.test_overlaps(n_train, has_copies):
+    kinds = ties.copies()
+    if n_train and n_test and ties.test_overlaps(n_train, kinds is not None):
         raise _overlap(ties.n_shared(n_train), n_test)
-    if not has_copies:
+    if kinds is None:
         return dataset
-    found = f"{len(rows) - len(ties.sizes):,} of {len(rows):,} rows repeat another, beyond chance."
+    found = f"{len(rows) - kinds.max() - 1:,} of {len(rows):,} rows repeat another, beyond chance."
     if dataset.wholes:
         return dataset.noting(
             f"In a sample from the cluster, {found} There they count as new rows, which flatters "
             "the scores. Remove the copies, or name what they share in split_by=."
         )
-    kinds = _without_common(ties)
+    kinds = _without_common(kinds)
     units = kinds if dataset.units is None else _joined(kinds, dataset.units)
     dataset = replace(dataset, units=units).noting(
         f"{found} Copies stay together in any split or fold made here, and count once in a "
@@ -53,11 +53,11 @@ def with_repeats_settled(dataset: Dataset, ignored: Collection[Hashable] = ()) -
     )
 
 
-def _without_common(ties: Ties) -> Array:
+def _without_common(kinds: Array) -> Array:
     """Each row's kind, or a code of its own where the kind is too common to be one row's copies."""
-    is_common = ties.sizes > COMMON * np.median(ties.sizes[ties.sizes > 1])
-    own = len(ties.sizes) + np.arange(len(ties.kinds))
-    return np.where(is_common[ties.kinds], own, ties.kinds)
+    sizes = np.bincount(kinds)
+    is_common = sizes > COMMON * np.median(sizes[sizes > 1])
+    return np.where(is_common[kinds], len(sizes) + np.arange(len(kinds)), kinds)
 
 
 def _joined(kinds: Array, units: Array) -> Array:

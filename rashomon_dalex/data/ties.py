@@ -22,6 +22,9 @@ RARE = 0.1
 """A row is rare if chance would give it fewer twins than this."""
 FEWEST_REPEATED = 6
 """So few rows may well tie by chance."""
+TIMES_ROUNDED = 3
+"""Rounded values crowd around their middle, where they tie more often than if spread evenly."""
+MOST_REPEAT = 0.8
 MOST_MIXED = 0.1
 """The share of repeated rare rows that may differ in the target. Copies never do."""
 
@@ -29,18 +32,18 @@ MOST_MIXED = 0.1
 class Ties:
     def __init__(self, x: Array, positions: list[int], y: Array) -> None:
         """Only the columns of `x` at `positions` are compared."""
-        self._x, self._positions = x, positions
+        self._columns = {j: x[:, j] for j in positions}
+        self._with_y = {x.shape[1]: y} | self._columns
         hashes = np.zeros(len(x), dtype=np.uint64)
-        for j in positions:
-            hashes += _hashes(x[:, j], j)
-        self.kinds, self._kind_hashes = pd.factorize(hashes)
-        """A code for each row's predictors."""
-        self._kinds_with_y = pd.factorize(hashes + _hashes(y, x.shape[1]))[0]
-        self.sizes = np.bincount(self.kinds)
+        for j, values in self._columns.items():
+            hashes += _hashes(values, j)
+        self._kinds, self._kind_hashes = pd.factorize(hashes)
+        self._kinds_with_y, self._hashes_with_y = pd.factorize(hashes + _hashes(y, x.shape[1]))
         kind_of = np.empty(self._kinds_with_y.max() + 1, dtype=np.int64)
-        kind_of[self._kinds_with_y] = self.kinds
+        kind_of[self._kinds_with_y] = self._kinds
         self._is_mixed = np.bincount(kind_of) > 1
-        """For each kind, whether its rows differ in the target."""
+        """For each kind of predictors, whether its rows differ in the target."""
+        self._is_among_mixed = self._is_mixed[kind_of]
 
     def n_shared(self, n_train: int) -> int:
         """How many test rows equal a training row, target included."""
@@ -62,49 +65,62 @@ class Ties:
         if not _often_split(train, test, odds, SECOND_P_VALUE if has_copies else P_VALUE):
             return False
         # A design that is run again repeats the predictors too, but with new outcomes.
-        train, test = _counts(self.kinds, n_train)
+        train, test = _counts(self._kinds, n_train)
         return not _often_split(train[self._is_mixed], test[self._is_mixed], odds, SECOND_P_VALUE)
 
-    def has_copies(self) -> bool:
-        """Whether rows that are too rare to tie by chance repeat, and with the same target."""
-        is_copied = (self.sizes > 1) & ~self._is_mixed
-        if not self._are_many(is_copied):
-            return False
-        expected = self._expected_twins(is_copied)
-        is_rare = expected < RARE
-        found = (is_rare & is_copied).sum()
-        return bool(
-            self._are_many(is_rare & is_copied)
-            and found > FEWEST_REPEATED + TIMES_CHANCE * expected[is_rare].sum()
-            and (is_rare & self._is_mixed).sum() <= MOST_MIXED * found
+    def copies(self) -> Array | None:
+        """Each row's kind, if rows that are too rare to tie by chance repeat."""
+        is_rare, is_copy = _rare_repeats(
+            self._columns, self._kinds, self._kind_hashes, ~self._is_mixed
         )
+        if is_copy.any() and (is_rare & self._is_mixed).sum() <= MOST_MIXED * is_copy.sum():
+            return self._kinds
+        # Where the predictors tie by nature, only a finely measured target can show a copy.
+        is_rare, is_copy = _rare_repeats(
+            self._with_y, self._kinds_with_y, self._hashes_with_y, self._is_among_mixed
+        )
+        # Some values of a target are favoured, as list prices are, so most must repeat.
+        is_most = is_copy.sum() > MOST_REPEAT * (is_rare & self._is_among_mixed).sum()
+        return self._kinds_with_y if is_most else None
 
-    def _are_many(self, kinds: Array) -> bool:
-        n_copies = (self.sizes[kinds] - 1).sum()
-        return bool(kinds.sum() > FEWEST_REPEATED and n_copies >= LEAST_COPIES * len(self.kinds))
 
-    def _expected_twins(self, is_copied: Array) -> Array:
-        """For each kind, the twins that chance would give it, judged by the other kinds alone.
+def _rare_repeats(
+    columns: dict[int, Array], kinds: Array, kind_hashes: Array, is_eligible: Array
+) -> tuple[Array, Array]:
+    """The rare kinds, and the eligible among them that repeat, if more do than chance allows.
 
-        That is the kinds that differ in one column only, times the chance of a match in that
-        column; or, if more, the twins that independent columns would give.
-        """
-        n_kinds = len(self.sizes)
-        one_of_each = np.empty(n_kinds, dtype=np.int64)
-        one_of_each[self.kinds] = np.arange(len(self.kinds))
-        by_neighbours, if_independent = np.zeros(n_kinds), np.full(n_kinds, float(n_kinds))
-        for j in self._positions:
-            hashes = _hashes(self._x[one_of_each, j], j)
-            share = _n_others(hashes) / n_kinds
-            if_independent *= share
-            if share.any():
-                neighbours = _n_others(self._kind_hashes - hashes)
-                by_neighbours = np.maximum(by_neighbours, neighbours * share)
-            if not self._are_many(is_copied & (by_neighbours < RARE)):
-                break  # further columns could only explain more of the ties
-        else:
-            return np.maximum(by_neighbours, if_independent)
-        return by_neighbours
+    Chance gives a row as many twins as there are kinds that differ from it in one column only,
+    times the chance of a match in that column; or, if more, what independent columns would give.
+    """
+    sizes, none = np.bincount(kinds), np.zeros(len(kind_hashes), dtype=bool)
+    repeats = (sizes > 1) & is_eligible
+
+    def are_many(found: Array) -> bool:
+        n_copies = (sizes[found] - 1).sum()
+        return bool(found.sum() > FEWEST_REPEATED and n_copies >= LEAST_COPIES * len(kinds))
+
+    one_of_each = np.empty(len(sizes), dtype=np.int64)
+    one_of_each[kinds] = np.arange(len(kinds))
+    by_neighbours, if_independent = np.zeros(len(sizes)), np.full(len(sizes), float(len(sizes)))
+    for j, column in columns.items():
+        if not are_many(repeats & (by_neighbours < RARE)):
+            return none, none  # further columns could only explain more of the ties
+        values = column[one_of_each]
+        hashes = _hashes(values, j)
+        match = np.maximum(_n_others(hashes) / len(sizes), _least_match(values))
+        if_independent *= match
+        by_neighbours = np.maximum(by_neighbours, _n_others(kind_hashes - hashes) * match)
+    expected = np.maximum(by_neighbours, if_independent)
+    is_rare = expected < RARE
+    found, by_chance = is_rare & repeats, expected[is_rare].sum()
+    is_beyond_chance = are_many(found) and found.sum() > FEWEST_REPEATED + TIMES_ROUNDED * by_chance
+    return is_rare, found if is_beyond_chance else none
+
+
+def _least_match(values: Array) -> float:
+    """The chance that two values match if they are spread evenly, in their smallest step."""
+    steps = np.diff(np.unique(values[~np.isnan(values)]))
+    return float(1 / (1 + steps.sum() / steps.min())) if len(steps) else 0.0
 
 
 def _hashes(values: Array, salt: int) -> Array:

@@ -90,7 +90,13 @@ def _checked(dataset: Dataset) -> Dataset:
             for name in counters
         )
     )
-    return with_repeats_settled(dataset, ignored=counters).with_columns_checked()
+    dataset = with_repeats_settled(dataset, ignored=counters)
+    if dataset.units is not None and not len(dataset.test):
+        dataset = dataset.noting(
+            "Unless the models' own folds kept the copies together, their cross-validation "
+            "favours those that overfit. Pass new rows as test=."
+        )
+    return dataset.with_columns_checked()
 
 
 def wrap(

@@ -11,6 +11,7 @@ from rashomon_dalex.data.files.cells import Column
 from rashomon_dalex.errors import InputError
 
 _WORD = r"((grand |sub-? ?)?totals?|sums?|summe|gesamt|somme|suma|totale|totaal|average|mean)"
+MOST_BLOCKS = 30
 FEWEST_ADDENDS = 8
 """With fewer, a row that has no such label may be the sum of those above by chance."""
 
@@ -51,10 +52,10 @@ def _are_totals(rows: Array, column: Column, numbers: list[Array]) -> bool:
     blocks = [(start, row) for start, row in zip(starts, rows, strict=True) if row > start]
     if sum(_names_its_group(column, *block) for block in blocks[:3]) >= 2:
         return True
-    blocks = [(start, row) for start, row in blocks if row - start > 1][:3]
-    return bool(blocks) and any(
-        all(_sums_up(values[row], values[start:row]) for start, row in blocks) for values in numbers
-    )
+    verdicts = [
+        _sums_up(numbers, start, row) for start, row in blocks[:MOST_BLOCKS] if row - start > 1
+    ]
+    return 2 * sum(verdicts) >= len(verdicts) > 0
 
 
 def _names_its_group(column: Column, start: int, row: int) -> bool:
@@ -66,9 +67,11 @@ def _is_sum(value: float, above: Array) -> bool:
     return bool(np.isclose(value, np.nansum(above), rtol=1e-9, atol=0))
 
 
-def _sums_up(value: float, above: Array) -> bool:
-    """As their sum, or as a mean that is none of the values."""
-    above = above[~np.isnan(above)]
-    if value in above or not len(above):
-        return False
-    return _is_sum(value, above) or _is_sum(value * len(above), above)
+def _sums_up(numbers: list[Array], start: int, row: int) -> bool:
+    """Whether most of the row's own numbers are sums or means of the rows from `start` to it."""
+    verdicts = []
+    for values in numbers:
+        value, above = values[row], values[start:row][~np.isnan(values[start:row])]
+        if len(above) and not np.isnan(value) and value not in above:  # as a group's year is
+            verdicts.append(_is_sum(value, above) or _is_sum(value * len(above), above))
+    return 2 * sum(verdicts) >= len(verdicts) > 0
