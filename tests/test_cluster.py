@@ -90,7 +90,7 @@ def test_scores_on_the_cluster_equal_those_in_python(table, y, options):
     on_cluster, in_python = sets(table, y, **options)
     for found in (lambda s: s.leaderboard, lambda s: s.model_performance().result):
         pd.testing.assert_frame_equal(found(on_cluster), found(in_python), atol=2e-5, rtol=0)
-    assert on_cluster.info["n_ranking_rows"] == 1000
+    assert on_cluster.info["n_ranking_rows"] == (table["w"][3000:] > 0).sum()
     assert on_cluster.info["null_score"] == pytest.approx(in_python.info["null_score"], rel=0.01)
 
 
@@ -121,10 +121,10 @@ def test_every_row_is_streamed_in_bounded_batches(table, largest_download):
 def test_a_sample_is_called_one_and_survives_saving(table, tmp_path):
     rset, _ = sets(table, "real")
     profile = rset.model_profile(trim=0, N=1000)
-    used = {"source": "all", "used": 667, "available": 4000, "weighted": True}
+    used = {"source": "all", "used": 668, "available": 2995, "weighted": True}
     assert profile.info["rows"] == [used]  # 500 training rows, and a third as many test rows
     assert profile.to_frame().query("variable == 'a'")["x"].max() == 9 > rset.rows()["a"].max()
-    assert "holds 500 of the H2OFrame's 1,000 rows" in rset.model_parts(N=None, B=1).notes[-1]
+    assert "holds 500 of the H2OFrame's 753 rows" in rset.model_parts(N=None, B=1).notes[-1]
     loaded = rd.load(rset.save(tmp_path / "set"))
     pd.testing.assert_frame_equal(loaded.model_profile(trim=0, N=1000).result, profile.result)
     assert loaded.model_profile(N=None).info["rows"] == [used]
@@ -200,7 +200,7 @@ def test_inf_other_libraries_and_a_removed_frame_are_named(table):
     )
     with pytest.raises(rd.InputError, match="only H2O models"):
         rd.RashomonSet([line], table[:100], "real", test=frame)
-    rset = rd.RashomonSet([line], frame, "real", test=table[:100])
+    rset = rd.RashomonSet([line], frame, "real", test=table[:100][["a", "real"]] + 0.001)
     assert rset.model_profile(N=None).info["rows"][0]["used"] == 4100
     h2o.remove(frame)
     with pytest.raises(rd.InputError, match="no longer on the H2O cluster"):

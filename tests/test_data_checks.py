@@ -234,6 +234,18 @@ def test_rows_of_weight_0_count_nowhere():
     assert prepared(classes, weights="w")[0].target.task == "binary"
 
 
+def test_nor_do_they_on_a_cluster(monkeypatch):
+    monkeypatch.setattr(large_frames, "held_rows", lambda _: 100)
+    server.connection()
+    void = table(200, seed=1).assign(a=50, w=0)
+    frame = h2o.H2OFrame(pd.concat([table().assign(w=1), void]))
+    rset = rd.automl(frame, "y", weights="w", verbose=False, **QUICK)
+    for data in ("all", frame):
+        profile = rset.model_profile(variables="a", data=data, trim=0)
+        assert profile.info["rows"][0]["available"] == 400
+        assert profile.result["_x_"].max() == pytest.approx(table()["a"].max())
+
+
 @pytest.mark.parametrize(
     "change",
     [

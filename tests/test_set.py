@@ -344,7 +344,7 @@ def test_a_model_that_predicts_nan_is_named(formula_set):
 
 def test_weak_models_and_rare_classes_are_flagged(formula_set):
     data = pd.DataFrame(
-        {"a": np.arange(200) % 2, "y": np.isin(np.arange(200), [0, 1, 100, 101]).astype(int)}
+        {"a": np.arange(200) % 2, "y": np.isin(np.arange(200), [0, 1, 100, 102]).astype(int)}
     )
     text = repr(
         formula_set({"coin": lambda d: d["a"] / 4 + 0.1}, data, epsilon=0.05).model_profile()

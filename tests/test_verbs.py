@@ -39,7 +39,7 @@ def test_ale_equals_a_plain_loop(post_set):
 
 
 def test_ale_of_a_line_is_that_line_across_empty_bins(formula_set):
-    a = np.tile(np.r_[np.linspace(0, 1, 15), np.linspace(9.1, 10, 15)], 2)
+    a = np.r_[np.linspace(0, 1, 30), np.linspace(9.1, 10, 30)]
     rset = formula_set({"line": lambda d: 3 * d["a"]}, pd.DataFrame({"a": a, "y": 3 * a}))
     result = rset.model_profile("accumulated", trim=0).result
     assert np.diff(result["_yhat_"]) == pytest.approx(3 * np.diff(result["_x_"]))

@@ -9,7 +9,7 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data import suspects
 from rashomon_dalex.data.columns import Column
-from rashomon_dalex.data.labelled import Labelled, as_frame, find_name, has_weight
+from rashomon_dalex.data.labelled import Labelled, as_frame, find_name, has_weight, with_weight
 from rashomon_dalex.data.parts import Part
 from rashomon_dalex.data.remote import Remote, Whole
 from rashomon_dalex.data.rows import Rows, Schema
@@ -163,7 +163,7 @@ class Dataset:
             table = Labelled.of_test(data, name, is_computed=is_computed)
             column = weights(table.frame.columns)
             return Part.of_labelled(table.weighted(column), self.target, self.columns, column)
-        remote = data if isinstance(data, Remote) else None
+        remote = with_weight(data, weights(data.names)) if isinstance(data, Remote) else None
         frame = as_frame(data if remote is None else remote.sample(), self.rows.names)
         column = weights(frame.columns)
         frame = frame if column is None else frame[has_weight(frame, column)]

@@ -96,13 +96,15 @@ class Labelled:
     def weighted(self, weights: Hashable | None, rows: str = "Rows") -> "Labelled":
         """Without the rows of weight 0. `rows` is what a note calls them."""
         counts = has_weight(self.frame, weights)
-        if counts.all():
-            return self
-        notes = [f"{rows} left out for a weight of 0: {(~counts).sum():,}."]
-        notes = notes if self.remote is None else []  # a sample's count would mislead
-        return replace(
-            self, frame=self.frame[counts], y=self.y[counts], notes=(*self.notes, *notes)
-        )
+        if self.remote is None:
+            n_void = int((~counts).sum())
+            kept = replace(self, frame=self.frame[counts], y=self.y[counts]) if n_void else self
+        else:
+            remote = with_weight(self.remote, weights)
+            n_void = self.remote.n_rows - remote.n_rows
+            kept = self._of_remote(remote, str(self.y.name)) if n_void else self
+        notes = [f"{rows} left out for a weight of 0: {n_void:,}."] if n_void else []
+        return replace(kept, n_unlabelled=self.n_unlabelled, notes=(*self.notes, *notes))
 
     def target_values(self) -> pd.Series:
         """`y`, or its distinct values on the cluster, as a sample may lack a class."""
@@ -156,6 +158,12 @@ def has_weight(frame: pd.DataFrame, weights: Hashable | None) -> Array:
     if not counts.any():
         raise _bad_weights(weights)
     return counts
+
+
+def with_weight(remote: Remote, weights: Hashable | None) -> Remote:
+    if weights is None or has_weight(remote.extremes(), weights).all():
+        return remote
+    return remote.where_positive(str(weights))
 
 
 def _bad_weights(name: Hashable) -> InputError:

@@ -40,6 +40,9 @@ class Remote(ABC):
     def where_present(self, name: str) -> "Remote": ...
 
     @abstractmethod
+    def where_positive(self, name: str) -> "Remote": ...
+
+    @abstractmethod
     def with_factors(self, names: Sequence[str]) -> "Remote":
         """With these text columns as categories, so that a sample knows all their levels."""
 

@@ -117,10 +117,10 @@ def _on_cluster(train: Labelled, held: Labelled | None, plan: _Plan) -> tuple[Da
         frame, test = frame.split(plan.test_size, **rule)
         if not frame.n_rows or not test.n_rows:
             raise _too_few(frame.n_rows, test.n_rows, plan.n_folds)
-        held = Labelled.of(test, y).weighted(plan.weights, "Test rows")
+        held = Labelled.of(test, y)
     frame = frame.with_folds(plan.n_folds, **rule)
-    train, fold = replace(Labelled.of(frame, y), n_unlabelled=n_unlabelled), frame.names[-1]
-    train = train.weighted(plan.weights)
+    train = replace(Labelled.of(frame, y), n_unlabelled=n_unlabelled, notes=train.notes)
+    fold = frame.names[-1]
     dataset = plan.dataset(train, held)
     cells, counts = frame.counts([fold, y] if plan.target.classes else [fold])
     strata = plan.strata(cells.iloc[:, -1])

@@ -70,6 +70,9 @@ class LargeFrame(Remote):
             return self
         return self.made(f"(rows {self.key} (not (is.na {self.columns(name)})))")
 
+    def where_positive(self, name: str) -> "LargeFrame":
+        return self.made(f"(rows {self.key} (> {self.columns(name)} 0))")
+
     def with_factors(self, names: Sequence[str]) -> "LargeFrame":
         if not names:
             return self

@@ -34,6 +34,8 @@ rashomon_set(models, data = NULL, y = NULL, ...)
   \item{\code{weights}, \code{split_by}}{The name of a column of observation weights, and for
     \code{rashomon_automl} of one whose rows stay together in the split and the folds. An
     explainer's own weights count wherever its own rows are used.}
+  \item{\code{keep}}{For \code{rashomon_automl}, the names of columns to use though they look like
+    IDs, such as a year that counts the rows.}
   \item{\code{max_models = 20}, \code{max_runtime_secs = 360}, \code{random_state},
     \code{reproducible = FALSE}, \code{verbose = TRUE}}{For \code{rashomon_automl}.
     \code{reproducible = TRUE} drops deep learning and the time limits, so that
