@@ -50,7 +50,8 @@ def own_predictions(model, rows):
 
 def test_automl_ranks_on_stratified_test_rows(titanic_set, titanic):
     board, test = titanic_set.leaderboard, titanic_set.rows("test")
-    assert board.columns.tolist() == ["label", "model_id", "family", "score", "in_set"]
+    assert board.columns.tolist() == ["label", "model_id", "family", "score", "in_set", "excluded"]
+    assert board["excluded"].isna().all() and titanic_set.info["beats_null"] is True
     assert {"GBM_1", "GLM_1", "Ensemble_All"} <= set(board["label"])
     assert len(test) == pytest.approx(0.2 * len(titanic), abs=1)
     assert (test["survived"] == "1").sum() == round(0.2 * titanic["survived"].sum())
@@ -199,6 +200,7 @@ def test_a_users_automl_and_grid_are_ranked_by_cross_validation(parts):
     assert rset.leaderboard["score"].tolist() == pytest.approx(
         automl.leaderboard.as_data_frame()["auc"].tolist()
     )
+    assert rset.info["beats_null"] is True
     with pytest.raises(rd.InputError, match="no test rows.*data='train'"):
         rset.model_parts()
     assert "memorised" in repr(rset.model_parts(data="train", B=1))
@@ -213,6 +215,47 @@ def test_models_whose_training_frame_is_gone_are_ranked_by_cross_validation(tita
     models = [explainer.model for explainer in titanic_set.explainers.values()]
     scores = rd.RashomonSet(models, titanic_set.rows("train")).leaderboard["score"]
     assert scores.tolist() == sorted((model.auc(xval=True) for model in models), reverse=True)
+
+
+def test_cross_validation_cannot_stand_in_for_a_function_named_like_a_metric(parts, gbm):
+    def rmse(y, y_hat):
+        return np.abs(y - y_hat).max()
+
+    with pytest.raises(rd.InputError, match="did not use your function"):
+        rd.RashomonSet([gbm], parts[0], "survived", metric=rmse)
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_cross_validated_models_of_noise_do_not_beat_the_null(n_classes):
+    server.connection()
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(400, 3)), columns=["a", "b", "noise"])
+    data["signal"] = data["a"] + rng.normal(size=400)
+    for y in ("noise", "signal") if n_classes else ():
+        data[y] = pd.qcut(data[y], n_classes, labels=list("uvw"[:n_classes])).astype(str)
+    frame = h2o.H2OFrame(data)
+    for y in ("noise", "signal"):
+        models = [
+            H2OGradientBoostingEstimator(ntrees=10, max_depth=depth, nfolds=3, seed=1).train(
+                ["a", "b"], y, frame
+            )
+            for depth in (1, 3)
+        ]
+        assert rd.RashomonSet(models, data, y).info["beats_null"] is (y == "signal")
+
+
+def test_a_cross_validated_model_with_class_weights_is_named(parts):
+    train, _, frame = parts
+    weighted = frame.cbind((frame["survived"] == "1").ifelse(6, 1).set_names(["w"]))
+    models = {
+        name: H2OGeneralizedLinearEstimator(nfolds=2, seed=1).train(
+            ["gender", "class"], "survived", weighted, weights_column=column
+        )
+        for name, column in {"weighted": "w", "plain": None}.items()
+    }
+    alone = rd.RashomonSet({"weighted": models["weighted"]}, train, "survived")
+    assert "members' predictions are far off: 'weighted'" in repr(alone)
+    assert "far off" not in repr(rd.RashomonSet([models["plain"]], train, "survived"))
 
 
 def test_scores_from_different_rows_or_training_rows_are_refused(parts, gbm):
@@ -385,6 +428,7 @@ def test_all_of_dalex_works_on_an_h2o_explainer(parts, gbm):
     [
         ({"y": "survive"}, "Did you mean 'survived'"),
         ({"metric": "aucc"}, "Did you mean 'auc'"),
+        ({"metric": roc_auc_score}, "A loss must fall"),
         ({"max_model": 3}, "Did you mean 'max_models'"),
         ({"include_algos": ["GMB"]}, "Unknown algorithm"),
         ({"epsilon": -1}, "epsilon must be"),

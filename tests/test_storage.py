@@ -1,7 +1,7 @@
 """Saved sets and results."""
 
-import json
 import resource
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +12,7 @@ import pytest
 
 import rashomon_dalex as rd
 from rashomon_dalex.h2o_backend import server
+from rashomon_dalex.storage import folder, manifest
 from rashomon_dalex.storage.folder import MANIFEST
 
 FORMAT_1 = Path(__file__).parent / "saved" / "format_1"
@@ -77,11 +78,41 @@ rset.model_profile(band="total", variables="gender").save({str(tmp_path / "total
     pd.testing.assert_frame_equal(rd.load(tmp_path / "total").result, expected, atol=1e-6, rtol=0)
 
 
-def test_under_another_h2o_version_the_tables_still_open(network_set, saved_set):
-    manifest = json.loads((saved_set / MANIFEST).read_text())
-    manifest["info"]["h2o"]["version"] = "3.46.0.99"
-    (saved_set / MANIFEST).write_text(json.dumps(manifest))
-    loaded = rd.load(saved_set)
+def test_models_that_changed_after_loading_are_refused(network_set, saved_set, tmp_path):
+    path = shutil.copytree(saved_set, tmp_path / "set")
+    loaded, model = rd.load(path), path / "h2o" / "model_0"
+    model.write_bytes(model.read_bytes()[::-1])
+    with pytest.raises(rd.InputError, match="changed since it was loaded: h2o/model_0"):
+        loaded.model_profile()
+    with pytest.raises(rd.InputError, match="is damaged: h2o/model_0"):
+        rd.load(path)
+
+
+def test_a_set_is_saved_over_its_own_folder_and_the_users_files_stay(
+    network_set, saved_set, titanic_set, tmp_path
+):
+    path = shutil.copytree(saved_set, tmp_path / "set")
+    (path / "h2o" / "notes.txt").write_text("mine")
+    loaded = rd.load(path)
+    loaded.save(path, overwrite=True)
+    assert len(loaded.predict("test").result) == len(network_set.rows("test"))
+    earlier = rd.load(path)
+    other = titanic_set.explainers["GLM_1"].model
+    rows = {name: titanic_set.rows(name) for name in ("train", "test")}
+    rd.RashomonSet([other], rows["train"], test=rows["test"]).save(path, overwrite=True)
+    with pytest.raises(rd.InputError, match="changed since it was loaded: h2o/model_"):
+        earlier.model_profile()
+    ours = {*manifest.read(path)["checksums"], MANIFEST, "h2o"}
+    assert {f.relative_to(path).as_posix() for f in path.rglob("*")} == {*ours, "h2o/notes.txt"}
+
+
+def test_under_another_h2o_version_the_tables_still_open(network_set, saved_set, tmp_path):
+    path = shutil.copytree(saved_set, tmp_path / "set")
+    kind, info, tables = folder.read(path)
+    info["h2o"]["version"] = "3.46.0.99"
+    (path / MANIFEST).unlink()
+    folder.write(path, kind, info, tables)
+    loaded = rd.load(path)
     pd.testing.assert_frame_equal(loaded.leaderboard, network_set.leaderboard)
     pd.testing.assert_frame_equal(loaded.rows(), network_set.rows())
     with pytest.raises(rd.ServerError, match="pip install h2o==3.46.0.99"):
@@ -115,6 +146,9 @@ def test_format_1_opens():
     rset = rd.load(FORMAT_1 / "set")
     assert rset.leaderboard["label"].tolist() == ["exact", "shifted"]
     assert rset.rows("test")["kind"].tolist() == ["v", "u", "v"]
+    assert rset.info["beats_null"] is None
+    assert rset.leaderboard["excluded"].tolist() == [None, None]
+    assert folder.read(FORMAT_1 / "set").format_version == 1
 
 
 def test_other_libraries_models_are_not_stored(post_set, tmp_path):
@@ -123,6 +157,9 @@ def test_other_libraries_models_are_not_stored(post_set, tmp_path):
     assert len(loaded) == len(post_set)
     with pytest.raises(rd.ModelError, match="were not stored"):
         loaded.model_profile()
+    with pytest.warns(rd.RashomonWarning, match="Only H2O models are stored"):
+        again = rd.load(loaded.with_epsilon(0).save(tmp_path / "set", overwrite=True))
+    assert (len(again), len(again.leaderboard)) == (1, 3)
 
 
 def test_nothing_is_replaced_unasked_or_left_half_written(post_set, tmp_path):
@@ -160,5 +197,5 @@ def test_a_write_that_fails_in_the_server_names_its_cause(network_set, tmp_path)
 def test_a_truncated_file_is_named(post_set, tmp_path, name):
     path = post_set.predict("test").save(tmp_path / "result")
     (path / name).write_bytes((path / name).read_bytes()[:100])
-    with pytest.raises(rd.InputError, match="is damaged"):
+    with pytest.raises(rd.InputError, match=f"is damaged: {name}"):
         rd.load(path)

@@ -44,9 +44,13 @@ def performance(selection: Selection, data: Any) -> RashomonPerformance:
     board = selection.leaderboard().rename(columns={"label": "model"})
     cells = crossed(board[["model", "family", "in_set"]], keys).assign(estimate=scores.ravel())
     tables["models"] = cells[["metric", "model", "family", "in_set", "estimate"]]
-    gaps = pool.gaps(selection.epsilon_type) + 0.0
+    gaps = pool.gaps(selection.epsilon_type)[: pool.n_eligible] + 0.0
     sizes = np.searchsorted(gaps, gaps, side="right")
-    tables["epsilon"] = board[["model"]].assign(epsilon=gaps, size=sizes, ratio=sizes / len(gaps))
+    tables["epsilon"] = board[["model"]].assign(
+        epsilon=pd.Series(gaps),  # missing for excluded models, which no ε admits
+        size=np.pad(sizes, (0, len(board) - len(gaps)), mode="edge"),
+        ratio=lambda table: table["size"] / len(board),
+    )
     note = NOTES.get("train" if chosen.source == "all" else chosen.source)
     titles = {name: metric.title for name, metric in metrics.items()}
     return RashomonPerformance(

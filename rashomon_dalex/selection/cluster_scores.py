@@ -11,12 +11,12 @@ from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.scoring.function_model import FunctionModel
 from rashomon_dalex.scoring.model import Model
-from rashomon_dalex.selection.metrics import METRICS, SMALLEST_PROBABILITY, Metric
+from rashomon_dalex.selection.metrics import SMALLEST_PROBABILITY, Metric
 
 
 def cluster_can_score(models: Sequence[Model], metrics: Sequence[Metric]) -> bool:
-    return not any(isinstance(model, FunctionModel) for model in models) and all(
-        metric is METRICS.get(metric.name) for metric in metrics
+    return not any(isinstance(model, FunctionModel) for model in models) and not any(
+        metric.is_custom for metric in metrics
     )
 
 

@@ -1,6 +1,5 @@
 """Scores of predictions against the target, with observation weights."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, check_choice
+from rashomon_dalex.selection.user_loss import UserLoss
 
 SMALLEST_PROBABILITY = 1e-15
 
@@ -89,6 +89,11 @@ class Metric:
             )
         return scores
 
+    @property
+    def is_custom(self) -> bool:
+        """A user's function, which may bear the name of one of `METRICS`."""
+        return self is not METRICS.get(self.name)
+
     def as_loss(self, scores: Array) -> Array:
         return 1 - scores if self.higher_is_better else scores
 
@@ -123,9 +128,5 @@ def choose_metric(metric: Any, target: Target, *, weighted: bool) -> Metric:
         name = TASK_METRICS[target.task][0] if metric is None else str(metric).lower()
         check_choice(f"{target.task} metric", name, TASK_METRICS[target.task])
         return METRICS[name]
-    name = getattr(metric, "__name__", "loss").replace("<lambda>", "loss")
-    if not weighted:
-        return Metric(name, name, lambda y, y_hat, _: metric(y, y_hat))
-    if "sample_weight" not in inspect.signature(metric).parameters:
-        raise InputError(f"With weights, the loss function {name} must take sample_weight=.")
-    return Metric(name, name, lambda y, y_hat, w: metric(y, y_hat, sample_weight=w))
+    loss = UserLoss(metric, weighted=weighted)
+    return Metric(loss.name, loss.name, loss)

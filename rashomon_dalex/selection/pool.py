@@ -1,7 +1,7 @@
 """All the models, ranked; and the near-best among them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.dataset import Dataset
-from rashomon_dalex.errors import check_choice, check_count, check_number
+from rashomon_dalex.errors import check_choice, check_count, check_number, listing
 from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.scoring.scorer import Scorer
 from rashomon_dalex.selection.metrics import Metric
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
 class Pool:
     dataset: Dataset
     entries: Sequence[Entry]
-    """Best first, as are the scores."""
+    """Best first, as are the scores. Excluded models stand last."""
     open: Callable[[Sequence[Entry]], list[Model]]
     """The models of entries. A loaded set starts H2O only when this is called."""
     scores: Array
@@ -47,11 +47,25 @@ class Pool:
     """The settings and seed of `automl`."""
     folds: Array | None = None
     notes: Sequence[str] = ()
+    excluded: Mapping[str, str] = field(default_factory=dict)
+    """By label, why a model is no member at any ε."""
+    miscalibrated: Mapping[str, str] = field(default_factory=dict)
+    """By label, how a model that is not excluded is grossly off."""
+    beats_null: bool | None = None
+    """Whether the best model beats one with no predictors beyond chance. None if unknown."""
+
+    @property
+    def n_eligible(self) -> int:
+        """How many of the entries, from the first on, some ε admits."""
+        return sum(entry.label not in self.excluded for entry in self.entries)
 
     def gaps(self, epsilon_type: str, scores: Array | None = None) -> Array:
-        """The smallest ε that admits each score."""
+        """The smallest ε that admits each score. By default of the entries: inf if excluded."""
+        if scores is None:
+            is_eligible = np.arange(len(self.scores)) < self.n_eligible
+            return np.where(is_eligible, self.gaps(epsilon_type, self.scores), np.inf)
         best = self.scores[0]
-        gaps = (self.scores if scores is None else scores) - best
+        gaps = scores - best
         gaps = -gaps if self.metric.higher_is_better else gaps
         if epsilon_type == "absolute":
             return gaps
@@ -86,7 +100,8 @@ class Selection:
 
     @cached_property
     def members(self) -> Sequence[Entry]:
-        return self.pool.entries[: self._admits(self.pool.scores).sum()]
+        pool = self.pool
+        return pool.entries[: self._admits(pool.scores[: pool.n_eligible]).sum()]
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -104,7 +119,11 @@ class Selection:
 
     def leaderboard(self) -> pd.DataFrame:
         board = pd.DataFrame(self.pool.entries)
-        return board.assign(score=self.pool.scores, in_set=board.index < len(self.members))
+        return board.assign(
+            score=self.pool.scores,
+            in_set=board.index < len(self.members),
+            excluded=[self.pool.excluded.get(label) for label in board["label"]],
+        )
 
     def facts(self) -> dict[str, Any]:
         """What every result records of the set that it describes."""
@@ -120,6 +139,7 @@ class Selection:
             "best_score": float(pool.scores[0]),
             "worst_score": float(pool.scores[len(self.members) - 1]),
             "null_score": pool.null_score,
+            "beats_null": pool.beats_null,
             "ranked_on": pool.ranked_on,
             "n_ranking_rows": ranked.n_rows,
             "n_models": len(pool.entries),
@@ -130,12 +150,21 @@ class Selection:
 
     def notes(self) -> list[str]:
         pool, notes = self.pool, [*self.dataset.notes(), *self.pool.notes]
-        if len(self.members) == 1 and len(pool.entries) > 1:
+        notes += self._calibration_notes()
+        if len(self.members) == 1 and pool.n_eligible > 1:
             notes.append(
                 "The set has one member, so the models cannot disagree. "
                 f"ε = {_rounded_up(pool.gaps(self.epsilon_type)[1])} admits a second."
             )
-        if self._admits(np.array([pool.null_score]))[0]:
+        if pool.beats_null is False:
+            n_models = len(pool.entries)
+            picking = f" and for picking the best of {n_models} models" * (n_models > 1)
+            notes.append(
+                f"A model with no predictors ({pool.metric.title} {pool.null_score:.6g}) is not "
+                f"clearly worse than the best ({pool.scores[0]:.6g}), allowing for chance"
+                f"{picking}. What the members show may be noise, however well they agree."
+            )
+        elif self._admits(np.array([pool.null_score]))[0]:
             notes.append(
                 f"A model with no predictors ({pool.metric.title} {pool.null_score:.6g}) would be "
                 "in this set too. The members may have learnt little, however well they agree."
@@ -147,6 +176,22 @@ class Selection:
                     f"Class {classes[counts.argmin()]!r} is rare: {counts.min():,} of "
                     f"{counts.sum():,} rows. The ranking and the curves rest on those few rows."
                 )
+        return notes
+
+    def _calibration_notes(self) -> list[str]:
+        pool, notes = self.pool, []
+        if out := [entry.label for entry in pool.entries[pool.n_eligible :]]:
+            notes.append(
+                f"Excluded at any ε, as their predictions are far off: {listing(out, 5)}. "
+                f"For {out[0]}, {pool.excluded[out[0]]}. "
+                "Recalibrate them, or keep them with check_calibration=False."
+            )
+        if off := [entry.label for entry in self.members if entry.label in pool.miscalibrated]:
+            notes.append(
+                f"These members' predictions are far off: {listing(off, 5)}. "
+                f"For {off[0]}, {pool.miscalibrated[off[0]]}. "
+                "The curves describe the models, and not the outcome's own level."
+            )
         return notes
 
     def _admits(self, scores: Array) -> Array:

@@ -8,14 +8,17 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.parts import Part
-from rashomon_dalex.data.rows import Rows
+from rashomon_dalex.data.rows import Rows, sample_positions
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError
+from rashomon_dalex.inference.chance import Sample, follows_outcomes
 from rashomon_dalex.scoring.function_model import FunctionModel
 from rashomon_dalex.scoring.model import Model
+from rashomon_dalex.selection import calibration
 from rashomon_dalex.selection.cluster_scores import cluster_can_score, cluster_scores
 from rashomon_dalex.selection.metrics import METRICS, Metric
-from rashomon_dalex.selection.pool import Entry, Pool, scorer_of
+from rashomon_dalex.selection.null_model import learnt_in_cross_validation, null_prediction
+from rashomon_dalex.selection.pool import TIE, Entry, Pool, scorer_of
 
 NEEDS_TEST = (
     "Models are ranked on rows that they were not trained on, and {why}. Pass such rows as "
@@ -23,14 +26,55 @@ NEEDS_TEST = (
 )
 INVERTED_Z = 3
 FAR_OFF_SDS = 3
+CALIBRATION_TRAINING_ROWS = 10_000
 
 
-def rank(models: Sequence[Model], dataset: Dataset, metric: Metric, **details: Any) -> Pool:
-    if len(dataset.test):
-        scores, ranked_on = _on_test_rows(models, dataset, metric), "test"
+def rank(
+    models: Sequence[Model],
+    dataset: Dataset,
+    metric: Metric,
+    *,
+    check_calibration: bool = True,
+    **details: Any,
+) -> Pool:
+    """Best first. With `check_calibration`, models that are grossly off are excluded, and last."""
+    checks_calibration = check_calibration and calibration.applies(dataset, metric)
+    if is_on_test := len(dataset.test) > 0:
+        scores, predictions = _on_test_rows(models, dataset, metric)
+        rows, sample = _counted(dataset, np.arange(dataset.n_train, len(dataset.rows)))
+        if len(rows) < len(dataset.test):
+            predictions = predictions[:, dataset.test.row_weights > 0]
     else:
-        scores, ranked_on = _cross_validated(models, dataset, metric), "cross-validation"
-    order = np.argsort(-scores if metric.higher_is_better else scores, kind="stable")
+        scores = _cross_validated(models, dataset, metric)
+        if checks_calibration:  # a wrong mean shows on training rows too
+            some = sample_positions(dataset.n_train, CALIBRATION_TRAINING_ROWS, 0)
+            rows, sample = _counted(dataset, some)
+            predictions = scorer_of(models, dataset, in_process=False).predict(rows)
+
+    faults = {}
+    if checks_calibration:
+        fault_of = calibration.Calibration(dataset, rows, sample, metric).fault
+        found = zip(models, map(fault_of, predictions), strict=True)
+        faults = {model.label: fault for model, fault in found if fault}
+    excluded, miscalibrated = calibration.split_faults(faults, len(models))
+    losses = -scores if metric.higher_is_better else scores
+    order = np.lexsort((losses, np.array([model.label in excluded for model in models])))
+
+    best, null = order[0], null_score(dataset, metric)
+    gain = (-null if metric.higher_is_better else null) - losses[best]
+    if is_on_test:
+        has_learnt = follows_outcomes(
+            _outcomes(dataset, rows),
+            predictions[best],
+            sample,
+            n_models=len(models),
+            or_spread=metric.is_custom and not dataset.target.classes,
+        )
+    else:
+        rows, sample = _counted(dataset, np.arange(dataset.n_train))
+        has_learnt = learnt_in_cross_validation(
+            models[best], dataset, _outcomes(dataset, rows), sample, n_models=len(models)
+        )
     ranked = {
         Entry(models[i].label, models[i].model_id, models[i].family): models[i] for i in order
     }
@@ -40,36 +84,48 @@ def rank(models: Sequence[Model], dataset: Dataset, metric: Metric, **details: A
         lambda entries: [ranked[entry] for entry in entries],
         scores[order],
         metric,
-        null_score(dataset, metric),
-        ranked_on,
+        null,
+        "test" if is_on_test else "cross-validation",
+        excluded=excluded,
+        miscalibrated=miscalibrated,
+        beats_null=bool(gain > TIE * abs(null)) and has_learnt,
         **details,
     )
 
 
+def _counted(dataset: Dataset, positions: Array) -> tuple[Rows, Sample]:
+    """Those of the rows at `positions` that have a weight above 0. They keep their order."""
+    positions = positions[dataset.rows.row_weights[positions] > 0]
+    rows, units = dataset.rows[positions], dataset.units
+    codes = None if units is None else np.unique(units[positions], return_inverse=True)[1]
+    return rows, Sample(rows.row_weights, codes)
+
+
+def _outcomes(dataset: Dataset, rows: Rows) -> Array:
+    assert rows.y is not None
+    return dataset.target.outcomes(rows.y).astype(float)
+
+
 def null_score(dataset: Dataset, metric: Metric) -> float:
     """The score of always predicting the training rows' mean or class shares."""
-    target, learnt_from = dataset.target, dataset.train if dataset.n_train else dataset.test
+    target, constant = dataset.target, null_prediction(dataset)
     part = dataset.part("test" if len(dataset.test) else "train")
-    assert learnt_from.y is not None
-    constant = np.average(target.outcomes(learnt_from.y), axis=0, weights=learnt_from.weights)
     if part.frame is not None:
         return float(_on_cluster([constant], part, target, metric)[0])
     predictions = np.tile(constant, (1, part.n_rows, 1))
     return float(metric.defined_scores(target, part.rows, predictions)[0])
 
 
-def _on_test_rows(models: Sequence[Model], dataset: Dataset, metric: Metric) -> Array:
+def _on_test_rows(models: Sequence[Model], dataset: Dataset, metric: Metric) -> tuple[Array, Array]:
+    """The scores on all test rows, and the predictions for those that Python holds."""
     part, target = dataset.part("test"), dataset.target
-    in_doubt = [m for m in models if isinstance(m, FunctionModel) or m.class_is_assumed]
-    in_python = models if part.frame is None else in_doubt
-    if in_python:
-        predictions = scorer_of(in_python, dataset, in_process=False).predict(part.rows)
-        for model, predicted in zip(in_python, predictions, strict=True):
-            if model in in_doubt:
-                check_meaning(model, predicted, part.rows, target)
+    predictions = scorer_of(models, dataset, in_process=False).predict(part.rows)
+    for model, predicted in zip(models, predictions, strict=True):
+        if isinstance(model, FunctionModel) or model.class_is_assumed:
+            check_meaning(model, predicted, part.rows, target)
     if part.frame is not None:
-        return _on_cluster(models, part, target, metric)
-    return metric.defined_scores(target, part.rows, predictions)
+        return _on_cluster(models, part, target, metric), predictions
+    return metric.defined_scores(target, part.rows, predictions), predictions
 
 
 def _on_cluster(predictors: Sequence[Any], part: Part, target: Target, metric: Metric) -> Array:
@@ -87,6 +143,8 @@ def _cross_validated(models: Sequence[Model], dataset: Dataset, metric: Metric) 
         raise InputError(NEEDS_TEST.format(why="only such rows can confirm which class is 1"))
     if others := [model.label for model in models if isinstance(model, FunctionModel)]:
         raise InputError(NEEDS_TEST.format(why=f"{others[0]} has no cross-validation scores"))
+    if metric.is_custom:
+        raise InputError(NEEDS_TEST.format(why="H2O's cross-validation did not use your function"))
     from rashomon_dalex.h2o_backend.cross_validation import NotComparable, cross_validation_scores
 
     try:

@@ -1,5 +1,6 @@
 """A set's data, ranking and H2O models in a folder."""
 
+import contextlib
 import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -23,12 +24,18 @@ from rashomon_dalex.selection.pool import Entry, Pool, Selection
 from rashomon_dalex.storage import folder
 
 KIND = "set"
+MODELS = "h2o"
+"""The subfolder for the models."""
+
+
+class _NotStored(ModelError):
+    """A loaded set has a model in its leaderboard only."""
 
 
 def save(selection: Selection, path: Path, *, overwrite: bool) -> None:
     pool, dataset = selection.pool, selection.dataset
-    models = pool.open(pool.entries)
-    if others := [model.label for model in models if isinstance(model, FunctionModel)]:
+    models = _storable_models(pool)
+    if others := [entry.label for entry in pool.entries if entry.label not in models]:
         warnings.warn(
             f"Only H2O models are stored, so {listing(others)} will be in the saved leaderboard "
             "but cannot predict after loading. Save the results that you need from them.",
@@ -40,8 +47,10 @@ def save(selection: Selection, path: Path, *, overwrite: bool) -> None:
         "epsilon_type": selection.epsilon_type,
         "engine": selection.engine,
         "metric": pool.metric.name,
-        "is_custom_metric": pool.metric is not METRICS.get(pool.metric.name),
+        "is_custom_metric": pool.metric.is_custom,
         "null_score": pool.null_score,
+        "beats_null": pool.beats_null,
+        "miscalibrated": dict(pool.miscalibrated),
         "ranked_on": pool.ranked_on,
         "training": pool.training,
         "notes": list(pool.notes),
@@ -68,11 +77,20 @@ def save(selection: Selection, path: Path, *, overwrite: bool) -> None:
     if pool.folds is not None:
         tables["folds"] = pd.DataFrame({"fold": pool.folds})
     with folder.new_folder(path, overwrite=overwrite) as draft:
-        if originals := [model.original for model in models if model.label not in others]:
+        if originals := [model.original for model in models.values()]:
             from rashomon_dalex.h2o_backend.saving import save_models
 
-            info["h2o"] = save_models(originals, draft / "h2o")
+            info["h2o"] = save_models(originals, draft / MODELS)
         folder.write(draft, KIND, info, tables)
+
+
+def _storable_models(pool: Pool) -> dict[str, Model]:
+    """By label. A loaded set lacks the models that were not stored before."""
+    models = {}
+    for entry in pool.entries:
+        with contextlib.suppress(_NotStored):
+            (models[entry.label],) = pool.open([entry])
+    return {label: model for label, model in models.items() if not isinstance(model, FunctionModel)}
 
 
 def restore(path: Path, info: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Selection:
@@ -94,10 +112,12 @@ def restore(path: Path, info: dict[str, Any], tables: dict[str, pd.DataFrame]) -
     )
     board, name = tables["leaderboard"], info["metric"]
     entries = [Entry(*row) for row in board[["label", "model_id", "family"]].to_numpy()]
+    reasons = board.set_index("label").get("excluded", pd.Series())  # format 1 has no such column
+    checksums = {n: c for n, c in folder.checksums(path).items() if n.startswith(f"{MODELS}/")}
     pool = Pool(
         dataset,
         entries,
-        _Shelf(path.absolute() / "h2o", info["h2o"], entries, dataset).open,
+        _Shelf(path.resolve(), checksums, info["h2o"], entries, dataset).open,
         board["score"].to_numpy(),
         Metric(name, name, None) if info["is_custom_metric"] else METRICS[name],
         info["null_score"],
@@ -105,6 +125,9 @@ def restore(path: Path, info: dict[str, Any], tables: dict[str, pd.DataFrame]) -
         info["training"],
         tables["folds"]["fold"].to_numpy() if "folds" in tables else None,
         info["notes"],
+        excluded=reasons.dropna().to_dict(),
+        miscalibrated=info.get("miscalibrated", {}),
+        beats_null=info.get("beats_null"),
     )
     return Selection(pool, float(info["epsilon"]), info["epsilon_type"], info["engine"])
 
@@ -114,13 +137,15 @@ class _Shelf:
     """Saved models, which start H2O only when one of them is needed."""
 
     path: Path
+    checksums: dict[str, str]
+    """Of the models' files, as they were when the set was loaded."""
     record: dict[str, Any] | None
     entries: list[Entry]
     dataset: Dataset
 
     def open(self, entries: Sequence[Entry]) -> list[Model]:
         if absent := [entry.label for entry in entries if not self._has(entry)]:
-            raise ModelError(f"{listing(absent)} were not stored: only H2O models are.")
+            raise _NotStored(f"{listing(absent)} were not stored: only H2O models are.")
         return [self._models[entry.label] for entry in entries]
 
     def _has(self, entry: Entry) -> bool:
@@ -133,7 +158,9 @@ class _Shelf:
 
         assert self.record is not None
         entries = [entry for entry in self.entries if self._has(entry)]
-        originals = load_models([entry.model_id for entry in entries], self.record, self.path)
+        folder.check_unchanged(self.path, self.checksums)
+        ids = [entry.model_id for entry in entries]
+        originals = load_models(ids, self.record, self.path / MODELS)
         models, _ = adopt(originals, self.dataset)
         for model, entry in zip(models, entries, strict=True):
             model.label = entry.label
