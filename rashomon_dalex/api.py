@@ -8,6 +8,7 @@ from typing import Any
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.rashomon_set import RashomonSet
 from rashomon_dalex.results import Result
+from rashomon_dalex.results.migration import from_format_1
 from rashomon_dalex.selection.assembly import assemble
 from rashomon_dalex.selection.candidates import gather
 from rashomon_dalex.selection.explainers import explainer
@@ -32,6 +33,7 @@ def automl(
     metric: Any = None,
     epsilon: float = 0.05,
     epsilon_type: str = "relative",
+    check_calibration: bool = True,
     task: str | None = None,
     positive_class: Any = None,
     random_state: int | None = None,
@@ -64,6 +66,7 @@ def automl(
         },
         h2o_options=h2o_automl_options,
         metric=metric,
+        check_calibration=check_calibration,
         random_state=random_state,
         verbose=verbose,
     )
@@ -87,9 +90,12 @@ def explain(
 def load(path: str | PathLike[str]) -> Any:
     """Open what `.save(path)` wrote: a set or a result. H2O starts only when a model is needed."""
     location = Path(path).expanduser()
-    kind, info, tables = folder.read(location)
+    saved = folder.read(location)
+    kind, info, tables = saved.kind, saved.info, saved.tables
     if kind == sets.KIND:
         return RashomonSet._of(sets.restore(location, info, tables))
     if kind not in Result.kinds:
         raise InputError(f"{path} holds a {kind!r}, which this version does not know. Upgrade.")
+    if saved.format_version == 1:
+        return from_format_1(kind, tables, info)
     return Result.kinds[kind](tables, info)

@@ -58,6 +58,7 @@ class RashomonSet:
         metric: Any = None,
         epsilon: float = 0.05,
         epsilon_type: str = "relative",
+        check_calibration: bool = True,
         task: str | None = None,
         positive_class: Any = None,
     ) -> None:
@@ -73,7 +74,9 @@ class RashomonSet:
         )
         chosen = choose_metric(metric, dataset.target, weighted=dataset.weights_name is not None)
         self._selection = Selection(
-            rank(wrapped, dataset, chosen, notes=notes), epsilon, epsilon_type
+            rank(wrapped, dataset, chosen, notes=notes, check_calibration=check_calibration),
+            epsilon,
+            epsilon_type,
         )
 
     @classmethod
@@ -84,7 +87,7 @@ class RashomonSet:
 
     @property
     def leaderboard(self) -> Table:
-        """All models, best first: `label`, `model_id`, `family`, `score`, `in_set`."""
+        """All models, best first: `label`, `model_id`, `family`, `score`, `in_set`, `excluded`."""
         return Table.of(self._selection.leaderboard(), (), ())
 
     @cached_property
@@ -159,6 +162,7 @@ class RashomonSet:
     def summary(self) -> Table:
         """The leaderboard by label, printed with the set's size, best score and notes."""
         board = self._selection.leaderboard().set_index("label").drop(columns="model_id")
+        board = board if self._selection.pool.excluded else board.drop(columns="excluded")
         labels = [entry.label for entry in self._selection.members]
         title = f"Rashomon set: {self._selection.dataset.target.response}"
         return Table.of(

@@ -92,6 +92,7 @@ def _from_table(flags: ExplainFlags, options: Namespace, profiling: dict[str, An
         if name in inspect.signature(automl).parameters:
             raise InputError(f"--h2o-option cannot set {name}. See --help for its own option.")
         training[name] = value
+    training["check_calibration"] = not training.pop("keep_miscalibrated", False)
     training |= flags.selection.given(options)
     training |= {"random_state": seed, "verbose": not options.quiet}
     rehearsal.check_run(data, options.target, training, profiling)

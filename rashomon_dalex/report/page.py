@@ -59,7 +59,7 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
         steps=steps,
         own=own,
         importance=importance,
-        board=rset.leaderboard.assign(epsilon=needed_epsilons(rset)).to_dict("records"),
+        board=rset.leaderboard.assign(epsilon=pd.Series(needed_epsilons(rset))).to_dict("records"),
         findings=findings.about_all(rset, importance, total or profile),
         about_bands=findings.about_bands,
         notes=list(dict.fromkeys(notes)),

@@ -48,8 +48,9 @@ def ladder(
 
 
 def needed_epsilons(rset: Any) -> list[float]:
-    """For each model, best first, a short ε that admits it and no worse one."""
-    gaps = rset._selection.pool.gaps(rset.info["epsilon_type"]) + 0.0
+    """For each model that is not excluded, a short ε that admits it and no worse one."""
+    pool = rset._selection.pool
+    gaps = pool.gaps(rset.info["epsilon_type"])[: pool.n_eligible] + 0.0
 
     def shortest(gap: float) -> float:
         size = len(rset.with_epsilon(gap))

@@ -27,6 +27,7 @@ def train_pool(
     budget: dict[str, Any],
     h2o_options: dict[str, Any],
     metric: Any,
+    check_calibration: bool,
     random_state: Any,
     verbose: bool,
 ) -> Pool:
@@ -59,4 +60,12 @@ def train_pool(
         "h2o_options": {name: value for name, value in options.items() if name != "seed"},
     }
     notes = [*dataset.findings, *missed, *notes]
-    return rank(models, dataset, chosen, training=training, folds=folds, notes=notes)
+    return rank(
+        models,
+        dataset,
+        chosen,
+        training=training,
+        folds=folds,
+        notes=notes,
+        check_calibration=check_calibration,
+    )

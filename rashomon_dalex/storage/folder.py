@@ -154,15 +154,12 @@ def write(folder: Path, kind: str, info: Any, tables: Mapping[str, pd.DataFrame]
 
 @dataclass(frozen=True, eq=False)
 class Saved:
-    """What `write` was given, and the format that it wrote. Unpacks as kind, info and tables."""
+    """What `write` was given, and the format that it wrote."""
 
     kind: str
     info: dict[str, Any]
     tables: dict[str, pd.DataFrame]
     format_version: int
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.kind, self.info, self.tables))
 
 
 def read(folder: Path) -> Saved:

@@ -17,8 +17,9 @@ CONFIGURATIONS = {
 
 
 def configuration(name: str) -> dict[str, Any]:
+    """Its options for `automl`. The paper admits models by their score alone."""
     check_choice("configuration", name, list(CONFIGURATIONS))
-    return CONFIGURATIONS[name]
+    return CONFIGURATIONS[name] | {"check_calibration": False}
 
 
 def kruskal_wallis(runs: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> list[tuple[Any, ...]]:
