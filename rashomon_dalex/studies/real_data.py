@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from inspect import signature
 from itertools import product
 from os import PathLike
 from pathlib import Path
@@ -95,9 +96,11 @@ def _openml(suite: int, *, binary: bool) -> dict[str, Loader]:
         dataset = openml.datasets.get_dataset(dataset_id, download_data=True)
         return dataset.get_data(target=dataset.default_target_attribute)[:2]
 
-    listed = openml.datasets.list_datasets(
-        data_id=openml.study.get_suite(suite).data, output_format="dataframe"
-    )
+    # openml 0.15 must be asked for a frame; 0.16 always gives one, and refuses the question.
+    list_datasets = openml.datasets.list_datasets
+    if "output_format" in signature(list_datasets).parameters:
+        list_datasets = partial(list_datasets, output_format="dataframe")
+    listed = list_datasets(data_id=openml.study.get_suite(suite).data)
     if binary:
         listed = listed[listed["NumberOfClasses"] == 2]
     return {Path(row.name).name: partial(load, int(row.did)) for row in listed.itertuples()}
