@@ -1,6 +1,9 @@
 """The private server, what we leave on a server, and faults. Each fault is a real one."""
 
+import errno
 import gc
+import io
+import json
 import os
 import signal
 import subprocess
@@ -190,6 +193,93 @@ def test_a_server_that_runs_out_of_memory_says_so(tmp_path):
         process.kill()
     assert "ServerError" in said and "ran out of memory" in said.splitlines()[-1]
     assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture(scope="module")
+def second_python(titanic_set, tmp_path_factory):
+    """What happened in a Python whose H2O has XGBoost switched off. One server serves all."""
+    folder = tmp_path_factory.mktemp("second")
+    titanic_set.save(folder / "set")
+    code = """
+    import gc, json, os, sys, psutil
+    from concurrent.futures import ThreadPoolExecutor
+    os.chdir(os.environ["FOLDER"])
+    seen = {}
+
+    def error_of(call):
+        try:
+            call()
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+
+    with ThreadPoolExecutor(2) as pool:
+        both = list(pool.map(lambda _: rd.automl(data, "y", **quick), range(2)))
+    children = psutil.Process().children(recursive=True)
+    seen["servers"] = sum(child.name() == "java" for child in children)
+
+    def predictions(rset):
+        return rset.with_engine("predict").predict(data).to_frame()["estimate"].tolist()
+
+    expected = predictions(both[0])
+    seen["threads_agree"] = predictions(both[1]) == expected
+    h2o.no_progress()
+    doubled = h2o.H2OFrame(data[["y"]]) * 2
+    key = doubled.frame_id  # a temporary frame of the parent's session
+    child = os.fork()
+    all_equal = all(predictions(both[0]) == expected for _ in range(10))
+    if not child:
+        del both
+        gc.collect()
+        sys.exit(0 if all_equal else 1)
+    seen["fork"] = [all_equal, os.waitpid(child, 0)[1]]
+    seen["after_fork"] = [predictions(both[0]) == expected, h2o.get_frame(key).nrow]
+
+    def automl(*algorithms, **more):
+        return rd.automl(data, "y", **quick | {"include_algos": list(algorithms)}, **more)
+
+    seen["summary"] = str(automl("XGBoost", "GLM", export_checkpoints_dir="kept").summary())
+    seen["only_xgboost"] = error_of(lambda: automl("XGBoost"))
+    seen["load"] = error_of(lambda: rd.load("set").predict("test"))
+    print(json.dumps(seen))
+    """
+    toggle = "-Dsys.ai.h2o.ext.core.toggle.XGBoost=false"
+    process = python(code, JAVA_TOOL_OPTIONS=toggle, FOLDER=str(folder))
+    try:
+        printed, errors = process.communicate(timeout=200)
+    finally:
+        process.kill()
+    assert process.returncode == 0, errors
+    return json.loads(printed) | {"folder": folder}
+
+
+def test_two_threads_get_one_server(second_python):
+    assert second_python["servers"] == 1 and second_python["threads_agree"]
+
+
+def test_a_fork_works_beside_its_parent_and_leaves_it_whole(second_python):
+    assert second_python["fork"] == [True, 0]
+    assert second_python["after_fork"] == [True, 200]
+
+
+def test_a_server_without_xgboost_says_so(second_python):
+    assert "has no XGBoost" in " ".join(second_python["summary"].split())
+    assert second_python["only_xgboost"].startswith("InputError: This H2O server has no XGBoost")
+    assert "cannot be opened. This H2O server has no XGBoost" in second_python["load"]
+
+
+def test_checkpoints_in_a_relative_folder_outlive_the_server(second_python):
+    assert list((second_python["folder"] / "kept").glob("GLM*"))
+
+
+def test_stopping_an_ended_watchdog_whose_pipe_fails_as_on_windows():
+    class WindowsPipe(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    ended = subprocess.Popen([sys.executable, "-c", ""])
+    ended.stdin = WindowsPipe()
+    server.stop(ended)
+    assert ended.stdin.closed and ended.returncode == 0
 
 
 def test_importing_loads_no_heavy_library():

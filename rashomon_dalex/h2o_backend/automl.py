@@ -1,14 +1,13 @@
 """One AutoML run, and the removal of what it made."""
 
-import contextlib
 import re
 import time
 import warnings
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-import h2o
 import orjson
 from h2o.automl import H2OAutoML
 from h2o.exceptions import H2OError
@@ -16,7 +15,7 @@ from h2o.exceptions import H2OError
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.errors import InputError, RashomonWarning, ServerError, listing
-from rashomon_dalex.h2o_backend import rest, server
+from rashomon_dalex.h2o_backend import rest, server, transport
 from rashomon_dalex.h2o_backend.inputs import short_label
 from rashomon_dalex.h2o_backend.ownership import Owner, all_keys
 from rashomon_dalex.h2o_backend.training_frame import role_names, training_frame
@@ -34,27 +33,36 @@ def train(
 ) -> tuple[list[Any], list[str]]:
     """The run's models, which leave the server when nothing refers to them, and notes on others."""
     server.working_connection()
+    if options.get("balance_classes") and not dataset.target.classes:
+        raise InputError(f"balance_classes needs classes, but {dataset.target.name!r} is a number.")
     roles, run = role_names(dataset), _Run()
+    if "XGBoost" in options["include_algos"] and not rest.has_xgboost():
+        if set(options["include_algos"]) <= {"XGBoost", ENSEMBLES}:
+            raise InputError(f"{rest.NO_XGBOOST} Add another algorithm to include_algos.")
+        run.notes.append(f"{rest.NO_XGBOOST} No such model was trained.")
     if "weights_column" in roles:
         options = _with_weighted_ensembles(options, roles["weights_column"])
     request = _request(run.project, options)
     with training_frame(dataset, folds) as frame:
         request["input_spec"] = {"training_frame": frame, **roles}
         try:
-            ids, notes = _build_all(run, request, options, verbose)
+            ids = _build_all(run, request, options, verbose)
+            models, notes = list(map(rest.model, ids)), run.all_notes()
+            owner = run.tidy()
+        except transport.Unreachable as error:
+            raise ServerError(f"{error} {run.way_back()}".strip()) from None
         except BaseException:
-            with contextlib.suppress(ServerError):
+            with transport.tidying():
                 run.tidy().release()
             raise
-        owner = run.tidy()
-    return [owner.hold(h2o.get_model(model_id)) for model_id in ids], notes
+    return list(map(owner.hold, models)), notes
 
 
 def _build_all(
     run: "_Run", request: dict[str, Any], options: dict[str, Any], verbose: bool
-) -> tuple[list[str], list[str]]:
+) -> list[str]:
     limits, allowed = request["build_control"]["stopping_criteria"], options["max_runtime_secs"]
-    wanted, start, notes = options["max_models"], time.monotonic(), []
+    wanted, start, was_cut_short = options["max_models"], time.monotonic(), False
     patience = start + allowed * max(LARGEST_SHARE, 1 / wanted)
     # With max_models, H2O limits the time of its grids' models alone, so one slow model can use
     # up all the time and leave nothing. Without it, H2O shares the time among all.
@@ -69,15 +77,17 @@ def _build_all(
         request["build_models"]["include_algos"] = algorithms
         ids = run.build(request, verbose, lambda: len(run.model_ids()) >= wanted)
         limits.update(max_models=wanted)
-        notes.append(
+        was_cut_short = True
+        run.notes.append(
             f"The models were too slow for max_runtime_secs={allowed} and were cut short, which "
             "can flatten their curves and lower the Rashomon ratio. Raise it to train them fully."
         )
     if not ids:
-        raise ServerError(f"AutoML built no model. {run.failures() or 'Allow it more time.'}")
+        why = run.failures() or "Allow it more time."
+        raise ServerError(" ".join(["AutoML built no model.", *run.notes, why]))
     n_built = sum(not name.startswith(ENSEMBLES) for name in ids)
-    if allowed and time.monotonic() >= start + allowed and n_built < wanted and not notes:
-        notes.append(
+    if allowed and time.monotonic() >= start + allowed and n_built < wanted and not was_cut_short:
+        run.notes.append(
             f"Training ran out of time after {n_built} of {wanted} models. "
             "Raise max_runtime_secs for more."
         )
@@ -85,13 +95,14 @@ def _build_all(
         request["build_models"] = {"include_algos": [ENSEMBLES]}
         limits.update(NO_TIME_LIMITS)
         ids = run.build(request, verbose)
-    return ids, [*notes, *filter(None, [run.failures()])]
+    return ids
 
 
 class _Run:
     def __init__(self) -> None:
         self.project = rest.new_key()
         self.was_stopped = False
+        self.notes: list[str] = []
         self._job = ""
         self._automl = ""
 
@@ -99,8 +110,8 @@ class _Run:
         self, request: dict[str, Any], verbose: bool, stop: Callable[[], bool] = lambda: False
     ) -> list[str]:
         try:
-            job = orjson.loads(rest.send("POST", "/99/AutoMLBuilder", json=request))["job"]
-        except rest.Refused as error:
+            job = orjson.loads(transport.send("POST", "/99/AutoMLBuilder", json=request))["job"]
+        except transport.Refused as error:
             raise InputError(f"An AutoML option cannot be used. {error}") from None
         self._job, self._automl = job["key"]["name"], job["dest"]["name"]
         with progress_bar("Training", 1, verbose) as bar:
@@ -108,13 +119,26 @@ class _Run:
                 self.was_stopped = rest.await_job(
                     self._job, lambda done: bar.update(done - bar.n), stop
                 )
-            except rest.Refused as error:
-                raise ServerError(f"AutoML stopped. {self.failures() or error}") from None
+            except transport.Refused as error:
+                if not self.model_ids():
+                    raise ServerError(f"AutoML stopped. {self.failures() or error}") from None
+                why = str(error).partition("\n")[0]
+                self.notes.append(f"AutoML stopped early; its finished models are kept. {why}.")
             bar.update(1 - bar.n)
         return self.model_ids()
 
     def model_ids(self) -> list[str]:
         return [model["name"] for model in self._state()["leaderboard"]["models"]]
+
+    def all_notes(self) -> list[str]:
+        return [*self.notes, *filter(None, [self.failures()])]
+
+    def way_back(self) -> str:
+        """How to get the models of a run that we lost touch with, if it had begun."""
+        return self._automl and (
+            "The run's models stay on the server: once it answers, pass "
+            f"h2o.automl.get_automl({self._automl!r}) to rd.RashomonSet, with your data."
+        )
 
     def failures(self) -> str:
         """Which models failed and why most did, or nothing."""
@@ -177,8 +201,12 @@ def _request(project: str, options: dict[str, Any]) -> dict[str, Any]:
             "DeepLearning__score_each_iteration": True,
         }
         options["algo_parameters"] = weights | (options.get("algo_parameters") or {})
+        if folder := options.get("export_checkpoints_dir"):
+            # The server's own working folder is deleted when Python ends.
+            is_url = "://" in str(folder)
+            options["export_checkpoints_dir"] = folder if is_url else str(Path(folder).absolute())
     try:
-        spec = H2OAutoML(project_name=project, **options)
+        spec = transport.through_client(H2OAutoML, project_name=project, **options)
     except (H2OError, AssertionError) as error:
         raise InputError(f"H2O refused an AutoML option: {error}") from None
     return _without_none({"build_control": spec.build_control, "build_models": spec.build_models})

@@ -41,11 +41,12 @@ class Outcomes:
 
     @contextlib.contextmanager
     def predicted(self, model: H2OModel) -> Iterator[list[str]]:
-        with model.predictions(self._predictors.key) as key:
+        with model.predictions(self._predictors.key) as outputs:
             order = model.class_order
             if self._target.task == "binary":
-                order = [order[self._target.positive]]
-            yield [f"(cols_py {key} {1 + k})" for k in order] or [key]
+                yield outputs if order[self._target.positive] else [f"(- 1 {outputs[0]})"]
+            else:
+                yield [outputs[k] for k in order] or outputs
 
     def binned(self, predictions: list[str]) -> tuple[Array, Array, Array]:
         """Of two classes: the class, mean prediction and weight of rows that are all but tied."""

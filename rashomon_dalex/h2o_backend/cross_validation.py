@@ -29,6 +29,10 @@ def cross_validation_scores(models: Sequence[Any], metric: str, target: Target) 
         recorded = model.description.output.get("cross_validation_metrics")
         if recorded is None:
             raise NotComparable(f"{model.label} was not cross-validated")
+        if model.description.is_fractional:
+            raise NotComparable(f"H2O scored the shares of {model.label} as if they were classes")
+        if model.is_calibrated():
+            raise NotComparable(f"H2O cross-validated {model.label} before its calibration")
         recorded = recorded._metric_json
         other_class = metric == "aucpr" and not model.class_order[target.positive]
         if RECORDED.get(metric) not in recorded or other_class:

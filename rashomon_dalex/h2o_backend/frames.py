@@ -13,8 +13,8 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.errors import InputError
-from rashomon_dalex.h2o_backend import rest
+from rashomon_dalex.errors import InputError, ServerError
+from rashomon_dalex.h2o_backend import rest, transport
 from rashomon_dalex.limits import MAX_ROWS, check_limit
 
 MANTISSA_BITS = 53
@@ -104,7 +104,9 @@ def _parse_integers(parts: list[Array], key: str) -> None:
 
 
 def download(key: str, types: dict[str, Any] | None = None) -> pa.Table:
-    text = rest.send("GET", "/3/DownloadDataset", params={"frame_id": key, "escape_quotes": True})
+    text = transport.send(
+        "GET", "/3/DownloadDataset", params={"frame_id": key, "escape_quotes": True}
+    )
     return pyarrow.csv.read_csv(
         io.BytesIO(text),
         pyarrow.csv.ReadOptions(
@@ -120,8 +122,9 @@ def download(key: str, types: dict[str, Any] | None = None) -> pa.Table:
     )
 
 
-def download_numbers(key: str, which: slice = slice(None)) -> Array:
-    columns = download(key).columns[which]
+def download_numbers(key: str, which: Sequence[int] | None = None) -> Array:
+    table = download(key)
+    columns = table.columns if which is None else [table.column(k) for k in which]
     return np.column_stack([column.cast(pa.float64(), safe=False).to_numpy() for column in columns])
 
 
@@ -130,7 +133,7 @@ def described(key: str) -> Any:
     try:
         # H2OFrame.levels() leaves out the empty level.
         return rest.get(f"/3/Frames/{rest.in_path(key)}/light", row_count=0)["frames"][0]
-    except rest.Refused:
+    except transport.Refused:
         raise InputError(f"The frame {key} is no longer on the H2O cluster.") from None
 
 
@@ -143,6 +146,8 @@ def to_pandas(key: str) -> pd.DataFrame:
         n: pa.string() if c["type"] in TEXT_TYPES else pa.float64() for n, c in columns.items()
     }
     table = download(key, types)
+    if len(table) != frame["rows"]:  # H2O ends a download that fails as if it were complete
+        raise ServerError(f"H2O sent {len(table):,} of the {frame['rows']:,} rows of {key}.")
     return pd.DataFrame({n: typed(table[n].to_pandas(), c) for n, c in columns.items()})
 
 

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-import h2o
 import numpy as np
 from h2o.automl._base import H2OAutoMLBaseMixin
 from h2o.grid import H2OGridSearch
 
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.errors import InputError, listing
+from rashomon_dalex.h2o_backend import rest, server
 from rashomon_dalex.h2o_backend.frames import download
 from rashomon_dalex.h2o_backend.large_frames import open_frame
+from rashomon_dalex.h2o_backend.missing_levels import FROM_PANDAS, missing_spellings
 from rashomon_dalex.h2o_backend.model import H2OModel, describe
 from rashomon_dalex.h2o_backend.ownership import all_keys
 
@@ -28,18 +30,21 @@ def models_of(search: Any) -> list[Any]:
     if search.leaderboard is None:
         return []
     return [
-        h2o.get_model(name)
-        for name in download(search.leaderboard.frame_id)["model_id"].to_pylist()
+        rest.model(name) for name in download(search.leaderboard.frame_id)["model_id"].to_pylist()
     ]
 
 
 def task_of(model: Any) -> str:
     if not model._model_json:
         raise InputError("An H2O model has not been trained yet.")
-    category = describe(model).output["model_category"]
+    server.connection()  # refuses an unsupported version
+    description = describe(model)
+    category = description.output["model_category"]
     if category not in TASKS:
         raise InputError(f"{model.model_id} is a {category} model, not a regression or classifier.")
-    return TASKS[category]
+    if description.algo == "psvm":
+        raise InputError(f"{model.model_id} predicts labels only: H2O's SVM has no probabilities.")
+    return "regression" if description.is_fractional else TASKS[category]
 
 
 def training_data(model: Any) -> Any:
@@ -61,13 +66,15 @@ def adopt(originals: Sequence[Any], dataset: Dataset) -> tuple[list[H2OModel], l
     """The models behind the scoring seam, and notes on levels that they do not know."""
     known: dict[str, H2OModel] = {}
     notes: dict[str, str] = {}
+    spellings = missing_spellings(dataset)
     for original in originals:
         if original.model_id in known:
             raise InputError(f"The model {original.model_id} is given twice.")
-        model = known[original.model_id] = H2OModel(
-            describe(original), dataset.columns, known, original
-        )
-        classes, expected = model.description.classes, dataset.target.classes
+        description = replace(describe(original), missing_spellings=spellings)
+        model = known[original.model_id] = H2OModel(description, dataset.columns, known, original)
+        classes, expected = description.classes, dataset.target.classes
+        if description.is_fractional and expected == ("0", "1"):
+            classes = list(expected)  # the share is then the probability of 1
         if len(classes) == 2 and expected == ("0", "1") and not set(classes) & set(expected):
             # dalex needs y as 0 and 1, and takes 1 for the model's second class.
             classes, model.class_is_assumed = list(expected), True
@@ -78,12 +85,25 @@ def adopt(originals: Sequence[Any], dataset: Dataset) -> tuple[list[H2OModel], l
                 "Pass the target as the model was trained on it."
             )
         model.class_order = [classes.index(name) for name in expected]
-        notes |= _unknown_levels(model, dataset)
+        notes |= _unknown_levels(model, dataset) | _merged_levels(model, dataset)
     return list(known.values()), list(notes.values())
 
 
 def _outcome(classes: Sequence[str]) -> str:
     return f"the classes {listing(classes)}" if classes else "numbers"
+
+
+def _merged_levels(model: H2OModel, dataset: Dataset) -> dict[str, str]:
+    notes = {}
+    for name, j in model.description.positions(dataset.columns).items():
+        levels = model.description.missing_levels(name)
+        kinds = [level for level in levels if level in FROM_PANDAS]
+        if len(kinds) > 1 and np.isnan(dataset.rows.x[:, j]).any():
+            notes[f"{name}, missing"] = (
+                f"H2O made the levels {listing(kinds)} of the missing values of {name!r}. All "
+                f"get the prediction for {levels[0]!r}. Train with one kind of missing value."
+            )
+    return notes
 
 
 def _unknown_levels(model: H2OModel, dataset: Dataset) -> dict[str, str]:
@@ -96,11 +116,11 @@ def _unknown_levels(model: H2OModel, dataset: Dataset) -> dict[str, str]:
             raise InputError(
                 f"Column {name!r} holds categories, but {model.model_id} takes numbers."
             )
-        domain = set(domains[name] or ())
-        if domain.issuperset(column.texts):
+        domain, texts = set(domains[name] or ()), model.description.spelled(column)
+        if domain.issuperset(texts):
             continue
         values = dataset.rows.x[:, j]
-        present = [column.texts[int(code)] for code in np.unique(values[~np.isnan(values)])]
+        present = [texts[int(code)] for code in np.unique(values[~np.isnan(values)])]
         if unknown := [text for text in present if text not in domain]:
             if len(unknown) == len(present):
                 raise InputError(

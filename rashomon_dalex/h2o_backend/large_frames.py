@@ -11,7 +11,7 @@ from rashomon_dalex.data.remote import Remote, held_rows
 from rashomon_dalex.data.rows import sample_positions
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError
-from rashomon_dalex.h2o_backend import rest
+from rashomon_dalex.h2o_backend import rest, transport
 from rashomon_dalex.h2o_backend.frames import TEXT_TYPES, described, fetched, to_pandas, typed
 from rashomon_dalex.h2o_backend.ownership import Owner
 from rashomon_dalex.limits import MAX_COLUMNS, check_limit
@@ -159,6 +159,6 @@ class LargeFrame(Remote):
     def _fetched(self, expression: str) -> pd.DataFrame:
         try:
             return fetched(expression)
-        except rest.Refused:
+        except transport.Refused:
             described(self.key)  # says so if the frame has been removed
             raise

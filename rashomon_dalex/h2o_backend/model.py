@@ -9,9 +9,9 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows, Schema
 from rashomon_dalex.errors import ModelError
-from rashomon_dalex.h2o_backend import rest
-from rashomon_dalex.h2o_backend.description import NAN_LEVEL, Description
-from rashomon_dalex.h2o_backend.frames import Field, download_numbers, uploaded
+from rashomon_dalex.h2o_backend import rest, transport
+from rashomon_dalex.h2o_backend.description import TREES, Description
+from rashomon_dalex.h2o_backend.frames import Field, computed, described, download_numbers, uploaded
 from rashomon_dalex.h2o_backend.ownership import pickled_by_id
 from rashomon_dalex.h2o_backend.read_trees import read_forest
 from rashomon_dalex.h2o_backend.read_weights import read_glm, read_network, read_stack
@@ -41,11 +41,11 @@ class H2OModel(Model):
         super().__init__(original, columns, positions, description.model_id, description.family)
         self._known = known
         self.fold_models: dict[int, Model] = {}
-        self._nan_levels = frozenset(
-            j
+        self._missing_levels = {
+            j: found[0]
             for name, j in self._positions.items()
-            if self.description.takes_missing_as_level(name, columns[j].texts)
-        )
+            if (found := description.missing_levels(name))
+        }
 
     def for_explainer(self) -> Any:
         return pickled_by_id(self.original)
@@ -55,48 +55,69 @@ class H2OModel(Model):
 
     @property
     def batch_key(self) -> Hashable:
-        return "h2o", self._nan_levels
+        return "h2o", frozenset(self._missing_levels.items()), self.description.float_factors
 
     @classmethod
     def predict_together(cls, models: Sequence["H2OModel"], rows: Rows) -> list[Array]:
+        with uploaded(cls._fields(models, rows)) as frame:
+            return in_threads(lambda model: model._predict(frame), models, waiting=True)
+
+    @staticmethod
+    def _fields(models: Sequence["H2OModel"], rows: Rows) -> list[Field]:
         fields = []
         for j in sorted({j for model in models for j in model.positions}):
             column, values = rows.columns[j], rows.x[:, j]
-            levels = column.texts if column.is_categorical else None
-            if j in models[0]._nan_levels:
-                levels = [*column.texts, NAN_LEVEL]
-                values = np.nan_to_num(values, nan=len(column.texts))
+            texts = models[0].description.spelled(column)
+            levels = texts if column.is_categorical else None
+            if (missing := models[0]._missing_levels.get(j)) is not None:
+                levels = list(dict.fromkeys([*texts, missing]))
+                values = np.nan_to_num(values, nan=levels.index(missing))
             fields.append(Field(str(column.name), values, levels))
-        with uploaded(fields) as frame:
-            return in_threads(lambda model: model._predict(frame), models, waiting=True)
+        return fields
 
     @contextlib.contextmanager
-    def predictions(self, frame: str) -> Iterator[str]:
-        """The key of H2O's predictions: a number, or the label and each class's probability."""
+    def predictions(self, frame: str) -> Iterator[list[str]]:
+        """A Rapids expression for each of the model's outputs."""
+        with self._prediction_frame(frame) as key:
+            yield [f"(cols_py {key} {k})" for k in self.description.output_columns]
+
+    @contextlib.contextmanager
+    def _prediction_frame(self, frame: str) -> Iterator[str]:
         with rest.temporary_key() as key:
             try:
                 rest.predict(self.model_id, frame, key)
-            except rest.Refused as error:
+            except transport.Refused as error:
                 raise ModelError(f"{self.label} failed to predict. {error}") from None
             yield key
 
     def _predict(self, frame: str) -> Array:
-        with self.predictions(frame) as key:
-            first = {0: 0, 2: 2}.get(len(self.description.classes), 1)
-            return download_numbers(key, slice(first, first + self.description.n_outputs))
+        if self.description.parameters.get("distribution") == "quasibinomial":
+            # H2O cannot write this model's labels, so they must stay behind.
+            with self.predictions(frame) as (probability,), computed(probability) as key:
+                return download_numbers(key)
+        with self._prediction_frame(frame) as key:
+            return download_numbers(key, self.description.output_columns)
+
+    def is_calibrated(self) -> bool:
+        """After `model.calibrate()`, only the columns of a prediction tell."""
+        if self.description.algo not in TREES or len(self.description.classes) != 2:
+            return False
+        row = Rows(self.columns, np.zeros((1, len(self.columns))))
+        with uploaded(self._fields([self], row)) as frame, self._prediction_frame(frame) as key:
+            return len(described(key)["columns"]) > 3  # the label and two probabilities
 
     def formula_covers(self, rows: Rows) -> bool:
         """The formula takes levels that the set's rows lack as unseen, which some are not."""
         return super().formula_covers(rows) and not any(
             set(new).intersection(self.description.domains.get(name) or ())
             for name, j in self._positions.items()
-            if (new := rows.columns[j].texts[len(self.columns[j].levels) :])
+            if (new := self.description.spelled(rows.columns[j])[len(self.columns[j].levels) :])
         )
 
     def read(self, sample: Rows) -> Formula:
         try:
             return self._read(sample)
-        except rest.Refused as error:
+        except transport.Refused as error:
             raise Unsupported(f"it could not be read: {error}") from None
 
     def _read(self, sample: Rows) -> Formula:
@@ -104,10 +125,12 @@ class H2OModel(Model):
         encoding = model.parameters.get("categorical_encoding")
         if encoding not in NATIVE_ENCODINGS:
             raise Unsupported(f"it uses categorical_encoding={encoding}")
-        if model.parameters.get("offset_column"):
+        if model.offset:
             raise Unsupported("it has an offset column")
+        if model.parameters.get("calibrate_model"):
+            raise Unsupported("it calibrates its probabilities")
         formula: Formula
-        if model.algo in ("gbm", "drf", "xgboost"):
+        if model.algo in TREES:
             formula = read_forest(model, sample, self._own)
         elif model.algo == "glm":
             return read_glm(model, sample, self._own)
@@ -128,7 +151,7 @@ class H2OModel(Model):
         return read_stack(self.description, metalearner, self.related)
 
     def split_importance(self) -> dict[Hashable, float] | None:
-        if self.description.algo not in ("gbm", "drf", "xgboost"):
+        if self.description.algo not in TREES:
             return None
         owners = {
             f"{name}.{level}": name
@@ -149,7 +172,8 @@ class H2OModel(Model):
         """Another model on the server over the same columns, shared with the rest of the set."""
         with contextlib.suppress(KeyError):
             return self._known[model_id]
-        base = H2OModel(Description.fetch(model_id), self.columns, self._known)
+        description = Description.fetch(model_id, self.description.missing_spellings)
+        base = H2OModel(description, self.columns, self._known)
         return self._known.setdefault(model_id, base)
 
 

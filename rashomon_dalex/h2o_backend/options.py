@@ -5,13 +5,17 @@ from typing import Any
 
 from h2o.automl import H2OAutoML
 
-from rashomon_dalex.errors import InputError, check_choice, check_count
+from rashomon_dalex.errors import InputError, check_choice, check_count, listing
 
 BASE_MODELS_SHARE = 0.8
 """Of the time limit, split evenly. The rest is for the ensembles and H2O's own overhead."""
 DEFAULT_FOLDS = 5
 ALGORITHMS = ["DRF", "GLM", "XGBoost", "GBM", "DeepLearning", "StackedEnsemble"]
+MONOTONE = ["XGBoost", "GBM", "StackedEnsemble"]
+"""The algorithms that obey monotone_constraints. H2O trains the others unconstrained."""
 OURS = {
+    "sort_metric": "Pass metric= instead: the models are ranked again, on the test rows.",
+    "verbosity": "Pass verbose= instead.",
     "seed": "Pass random_state= instead.",
     "project_name": "Each run has a project of its own.",
     "preprocessing": "Target encoding would leak across the folds' models.",
@@ -19,6 +23,12 @@ OURS = {
     "keep_cross_validation_predictions": "They are always kept.",
     "keep_cross_validation_fold_assignment": "It is always kept.",
 }
+DATA_ROLES = (
+    *("training_frame", "validation_frame", "response_column", "weights_column", "offset_column"),
+    *("nfolds", "fold_column", "fold_assignment"),
+    *(name for name in OURS if name.startswith("keep_")),
+)
+"""What algo_parameters must leave alone, as all models share their rows, target and folds."""
 
 
 def automl_options(
@@ -29,6 +39,7 @@ def automl_options(
         check_choice("AutoML option", name, [n for n in known if n not in ("self", "kwargs")])
         if name in OURS:
             raise InputError(f"The AutoML option {name} cannot be set. {OURS[name]}")
+    _check_combinations(given, reproducible)
     options = {**given, "seed": seed, "max_models": check_count("max_models", max_models)}
     options["nfolds"] = check_count("nfolds", given.get("nfolds", DEFAULT_FOLDS), 2, 100)
     algorithms = _algorithms(given)
@@ -47,6 +58,34 @@ def automl_options(
     return options | {"include_algos": algorithms}
 
 
+def _check_combinations(given: dict[str, Any], reproducible: bool) -> None:
+    """Refuse what H2O would ignore, or would apply to only some of the models."""
+    for name in ("class_sampling_factors", "max_after_balance_size"):
+        if given.get(name) is not None and not given.get("balance_classes"):
+            raise InputError(f"{name} has no effect without balance_classes=True.")
+    stops_by_custom = str(given.get("stopping_metric")).lower().startswith("custom")
+    if given.get("custom_metric_func") and not stops_by_custom:
+        raise InputError(
+            "custom_metric_func serves only stopping_metric='custom'. "
+            "To rank by a function, pass it as metric=."
+        )
+    if reproducible and given.get("max_runtime_secs_per_model"):
+        raise InputError("reproducible=True has no time limits. Drop max_runtime_secs_per_model.")
+    distribution = given.get("distribution")
+    kind = distribution.get("type") if isinstance(distribution, dict) else distribution
+    if str(kind).lower() == "quantile":
+        raise InputError(
+            "With distribution='quantile', some of AutoML's models would predict a quantile and "
+            "the others the mean. Train quantile models yourself, and pass them to RashomonSet."
+        )
+    for name in given.get("algo_parameters") or ():
+        if name.rpartition("__")[2] in DATA_ROLES:
+            raise InputError(
+                f"algo_parameters cannot set {name}: all models share their rows, target and "
+                "folds. See weights=, split_by= and nfolds=."
+            )
+
+
 def _algorithms(given: dict[str, Any]) -> list[str]:
     spelled = {name.lower(): name for name in ALGORITHMS}
 
@@ -57,4 +96,10 @@ def _algorithms(given: dict[str, Any]) -> list[str]:
             check_choice(f"algorithm in {option}", name, ALGORITHMS)
         return names
 
-    return [n for n in named("include_algos") or ALGORITHMS if n not in named("exclude_algos")]
+    usable = MONOTONE if given.get("monotone_constraints") else ALGORITHMS
+    chosen = [n for n in named("include_algos") or usable if n not in named("exclude_algos")]
+    if others := [name for name in chosen if name not in usable]:
+        raise InputError(
+            f"{listing(others)} would ignore monotone_constraints. Drop them from include_algos."
+        )
+    return chosen

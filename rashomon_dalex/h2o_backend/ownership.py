@@ -9,8 +9,7 @@ from typing import Any
 
 import h2o
 
-from rashomon_dalex.errors import ServerError
-from rashomon_dalex.h2o_backend import rest, server
+from rashomon_dalex.h2o_backend import rest, server, transport
 
 _owners: "weakref.WeakValueDictionary[str, Owner]" = weakref.WeakValueDictionary()
 
@@ -20,7 +19,8 @@ class Owner:
 
     def __init__(self, marks: Sequence[str], keeps: Sequence["Owner"] = ()) -> None:
         self._kept_alive = keeps
-        self.release = weakref.finalize(self, _remove, h2o.connection().base_url, marks)
+        remove = server.not_in_forks(_remove)
+        self.release = weakref.finalize(self, remove, h2o.connection().base_url, marks)
         self.release.atexit = False
         if not server.is_private():
             atexit.register(self.release)  # registered now, it runs before H2O disconnects
@@ -36,7 +36,7 @@ def owners_of(model_ids: Iterable[str]) -> list[Owner]:
 
 def shared_model(model_id: str) -> Any:
     """Another handle on a model, which keeps it on the server as the first one does."""
-    model, owner = h2o.get_model(model_id), _owners.get(model_id)
+    model, owner = rest.model(model_id), _owners.get(model_id)
     return pickled_by_id(model if owner is None else owner.hold(model))
 
 
@@ -59,12 +59,12 @@ def _remove(url: str, marks: Sequence[str]) -> None:
     if not marks or current is None or not current.connected or current.base_url != url:
         return
     marked = re.compile("|".join(marks))
-    with contextlib.suppress(ServerError):
+    with transport.tidying():
         # Models go first, as they take most of their metrics and predictions with them.
         for models_only in (True, False):
             for key in all_keys():
                 if key.startswith(("modelmetrics", "prediction_")) != models_only and marked.search(
                     key
                 ):
-                    with contextlib.suppress(rest.Refused):
+                    with contextlib.suppress(transport.Refused):
                         rest.remove(key)

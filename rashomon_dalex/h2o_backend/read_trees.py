@@ -10,7 +10,7 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows, Schema
-from rashomon_dalex.h2o_backend import rest
+from rashomon_dalex.h2o_backend import transport
 from rashomon_dalex.h2o_backend.description import Description
 from rashomon_dalex.h2o_backend.unlisted_levels import LevelSplits, settle
 from rashomon_dalex.scoring import links
@@ -97,7 +97,7 @@ def _fetch(
     ]
     nodes: dict[str, list[Any]] = {field: [] for field in NODE_FIELDS}
     sizes = []
-    for reply in rest.get_each("/3/Tree", queries):
+    for reply in transport.get_each("/3/Tree", queries):
         tree = orjson.loads(_without_descriptions(reply))
         sizes.append(len(tree["left_children"]))
         for field, values in nodes.items():
@@ -157,7 +157,7 @@ def _place_splits(
     names = {j: name for name, j in positions.items()}
     settle(trees, splits, model, names)
     for j, of_column in splits.items():
-        by_slot = model.model_levels(names[j], columns[j].texts)
+        by_slot = model.model_levels(names[j], columns[j])
         trees.level_splits.append((of_column.nodes, of_column.go_right[:, by_slot]))
 
 
@@ -197,7 +197,7 @@ def _place_one_hot_splits(
         for level, text in enumerate([*domain, "missing(NA)"]):
             meanings.setdefault(f"{name}.{text}", []).append((name, level))
     trees.threshold = threshold_on_doubles(trees.threshold, strict=False, float32=True)
-    by_slot = {n: model.model_levels(n, columns[j].texts) for n, j in positions.items()}
+    by_slot = {n: model.model_levels(n, columns[j]) for n, j in positions.items()}
     for code, feature in enumerate(features):
         if len(meanings.get(feature, ())) != 1:
             raise Unsupported(f"its feature name {feature!r} does not identify one column")

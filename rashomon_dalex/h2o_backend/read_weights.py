@@ -34,7 +34,7 @@ def read_glm(model: Description, sample: Rows, predict: Callable[[Rows], Array])
             terms.slopes[j] = coefficients.get(name, zero)
         else:
             by_level = np.array([*(coefficients.get(f"{name}.{v}", zero) for v in domain), zero])
-            terms.by_slot[j] = by_level[model.model_levels(name, columns[j].texts)]
+            terms.by_slot[j] = by_level[model.model_levels(name, columns[j])]
     _measure_imputation(terms, model, sample, lambda rows: unlink(predict(rows)))
     return Network(terms=terms, link=link)
 
@@ -45,7 +45,7 @@ def _measure_imputation(
     """H2O does not list what a GLM puts in place of missing and unseen values, so ask it."""
     positions = model.positions(sample.columns)
     known = {
-        j: model.model_levels(name, sample.columns[j].texts) < len(domain)
+        j: model.model_levels(name, sample.columns[j]) < len(domain)
         for name, j in positions.items()
         if (domain := model.domains[name])
     }
@@ -94,7 +94,7 @@ def read_network(model: Description, columns: Schema) -> Network:
     offsets, positions = output["catoffsets"] or [0], model.positions(columns)
     for i, (name, j) in enumerate(positions.items()):  # H2O puts the categorical columns first
         if model.domains[name] is not None:
-            terms.by_slot[j] = first[offsets[i] + model.model_levels(name, columns[j].texts)]
+            terms.by_slot[j] = first[offsets[i] + model.model_levels(name, columns[j])]
             continue
         k = i - (len(offsets) - 1)
         terms.slopes[j] = first[offsets[-1] + k] * (

@@ -9,7 +9,7 @@ import h2o
 from h2o.exceptions import H2OError
 
 from rashomon_dalex.errors import ServerError
-from rashomon_dalex.h2o_backend import rest, server
+from rashomon_dalex.h2o_backend import rest, server, transport
 from rashomon_dalex.h2o_backend.description import Description
 from rashomon_dalex.h2o_backend.model import describe
 from rashomon_dalex.h2o_backend.ownership import Owner, all_keys, owners_of, shared_model
@@ -27,8 +27,12 @@ def save_models(models: Sequence[Any], folder: Path) -> dict[str, Any]:
             name, output = f"model_{len(saved)}", describe(model).output
             holdout = output.get("cross_validation_holdout_predictions_frame_id") or {}
             has_holdout = holdout.get("name") in on_server
-            write(
-                model, str(folder), filename=name, export_cross_validation_predictions=has_holdout
+            transport.through_client(
+                write,
+                model,
+                str(folder),
+                filename=name,
+                export_cross_validation_predictions=has_holdout,
             )
             keys = (output.get("weights") or []) + (output.get("biases") or [])
             frames = [key["name"] for key in keys if sees_folder and key["name"] in on_server]
@@ -36,6 +40,7 @@ def save_models(models: Sequence[Any], folder: Path) -> dict[str, Any]:
                 _await(rest.post(f"/3/Frames/{rest.in_path(key)}/save", dir=folder / f"{name}_{i}"))
             saved[model.model_id] = {
                 "file": name,
+                "algo": describe(model).algo,
                 "frames": frames,
                 "started": output["start_time"],
             }
@@ -65,11 +70,12 @@ def load_models(ids: Sequence[str], record: dict[str, Any], folder: Path) -> lis
     absent = {name: entry for name, entry in record["models"].items() if name not in on_server}
     keys = [key for name, entry in absent.items() for key in (name, *entry["frames"])]
     owner = Owner([f"^(cv_holdout_prediction_)?{re.escape(key)}$" for key in keys], earlier)
-    for entry in absent.values():
+    for name, entry in absent.items():
+        # Sets of format 1 record no algorithm, but H2O starts a model's name with it.
+        if entry.get("algo", name).lower().startswith("xgboost") and not rest.has_xgboost():
+            raise ServerError(f"{name} cannot be opened. {rest.NO_XGBOOST}")
         _load(folder / entry["file"], entry["frames"])
-    return [
-        owner.hold(h2o.get_model(name)) if name in absent else shared_model(name) for name in ids
-    ]
+    return [owner.hold(rest.model(name)) if name in absent else shared_model(name) for name in ids]
 
 
 def _load(file: Path, frames: Sequence[str]) -> None:
@@ -97,7 +103,7 @@ def _with_parts(model: Any, on_server: set[str], saved: dict[str, Any]) -> Itera
     ]
     for name in (key["name"] for key in keys):
         if name in on_server and name not in saved:
-            yield from _with_parts(h2o.get_model(name), on_server, saved)
+            yield from _with_parts(rest.model(name), on_server, saved)
     yield model
 
 

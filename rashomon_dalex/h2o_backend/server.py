@@ -4,13 +4,17 @@ import atexit
 import contextlib
 import io
 import os
+import re
 import secrets
 import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,6 +26,8 @@ from rashomon_dalex.errors import ServerError
 START_TIMEOUT_SECS = 120
 MOST_STARTS = 8
 LOOPBACK = "127.0.0.1"
+OLDEST_VERSION, TOO_NEW_VERSION = "3.46.0.12", "3.47"
+"""As for the h2o package in pyproject.toml. Rapids expressions mean other things elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -35,32 +41,69 @@ class PrivateServer:
 
 
 _private: PrivateServer | None = None
+_locks: dict[int, threading.RLock] = {}
+
+
+def _lock() -> threading.RLock:
+    """One for each process: a fork copies a held lock, but not the thread that would free it."""
+    return _locks.setdefault(os.getpid(), threading.RLock())
 
 
 def connection() -> Any:
     """H2O's current connection, after starting a private server if there is none."""
     global _private
-    current = h2o.connection()
-    if current is not None and current.connected:
-        return current
-    if _private is None or not _private.is_running():
-        _private = start()
-    current = connect_quietly(_private.url, _private.login)
-    atexit.register(current.close)  # before H2O's own handler, which would announce it
+    with _lock():
+        current = h2o.connection()
+        if current is None or not current.connected:
+            if _private is None or not _private.is_running():
+                _private = start()
+            current = connect_quietly(_private.url, _private.login)
+            atexit.register(current.close)  # before H2O's own handler, which would announce it
+    _check_version(current.cluster.version)
     return current
 
 
 def connect_quietly(url: str, login: tuple[str, str] | None) -> Any:
     with contextlib.redirect_stdout(io.StringIO()):  # H2O prints its age even when told not to
-        return h2o.connect(url=url, auth=login, verbose=False)
+        # H2O's check would advise installing the server's version, even one that we refuse.
+        return h2o.connect(url=url, auth=login, verbose=False, strict_version_check=False)
+
+
+@cache
+def _check_version(version: str) -> None:
+    def numbers(text: str) -> list[int]:
+        return [int(part) for part in re.findall(r"\d+", text)]
+
+    if not numbers(OLDEST_VERSION) <= numbers(version) < numbers(TOO_NEW_VERSION):
+        raise ServerError(
+            f"The H2O server has version {version}, on which results could be wrong. Use a server "
+            f"of version {OLDEST_VERSION} or later, and before {TOO_NEW_VERSION}."
+        )
 
 
 def working_connection() -> Any:
     """A connection for new work: a private server that has died is replaced."""
-    if _private is not None and is_private() and not h2o.cluster().is_running():
-        stop(_private.watchdog)
-        h2o.connection().close()
-    return connection()
+    with _lock():
+        if _private is not None and is_private() and not h2o.cluster().is_running():
+            stop(_private.watchdog)
+            h2o.connection().close()
+        return connection()
+
+
+def not_in_forks(clean_up: Callable[..., None]) -> Callable[..., None]:
+    """A fork inherits exit handlers and finalizers, but what they remove is its parent's."""
+    process = os.getpid()
+    return lambda *arguments: clean_up(*arguments) if os.getpid() == process else None
+
+
+def _leave_parents_session() -> None:
+    """At exit H2O's client ends its session, which deletes that session's frames."""
+    if (current := h2o.connection()) is not None:
+        current._session_id = None
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_leave_parents_session)
 
 
 def is_private() -> bool:
@@ -112,7 +155,7 @@ def _launch() -> PrivateServer:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        atexit.register(stop, watchdog)
+        atexit.register(not_in_forks(stop), watchdog)
         try:
             return PrivateServer(_await_address(watchdog, folder / "ready", log), login, watchdog)
         except BaseException:
@@ -124,7 +167,8 @@ def stop(watchdog: "subprocess.Popen[bytes]") -> None:
     assert watchdog.stdin is not None
     if not watchdog.stdin.closed:
         # A forked child may hold the pipe open, so closing it alone would not be noticed.
-        with contextlib.suppress(BrokenPipeError), watchdog.stdin as pipe:
+        # If the watchdog has ended, this fails with EPIPE, or with EINVAL on Windows.
+        with contextlib.suppress(OSError), watchdog.stdin as pipe:
             pipe.write(b".")
     watchdog.wait()
 

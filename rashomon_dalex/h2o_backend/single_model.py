@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import h2o
 import pandas as pd
 
 from rashomon_dalex.h2o_backend import rest, server
@@ -24,4 +23,4 @@ def train_gbm(numbers: pd.DataFrame, y: str, **settings: Any) -> Any:
             **settings,
         )
         rest.await_job(reply["job"]["key"]["name"], lambda _: None)
-    return owner.hold(h2o.get_model(key))
+    return owner.hold(rest.model(key))
