@@ -1,7 +1,7 @@
 """Set up and run the project on a machine that has only Python 3.11 or later.
 
 python bootstrap.py demo                     explain the Titanic data into out/titanic
-python bootstrap.py test [pytest arguments]  check style and types, then run the tests
+python bootstrap.py test [pytest arguments]  check style, types and layers, then run the tests
 """
 
 import hashlib
@@ -118,11 +118,16 @@ def test(arguments: list[str]) -> None:
     os.environ["RPY2_CFFI_MODE"] = "ABI"  # the mode that needs no C compiler
     install("--editable", ".[dev,r]")
     put_first_on_path(SCRIPTS)
-    checks = [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"]]
+    checks = [
+        ["ruff", "check", "."],
+        ["ruff", "format", "--check", "."],
+        ["mypy"],
+        ["lint-imports"],
+    ]
     failed = []
     for check in [*checks, ["pytest", *arguments]]:
         say(" ".join(check))
-        if subprocess.run([PYTHON, "-m", *check], cwd=ROOT).returncode:
+        if subprocess.run([SCRIPTS / check[0], *check[1:]], cwd=ROOT).returncode:
             failed.append(" ".join(check))
     if failed:
         sys.exit(f"Failed: {'; '.join(failed)}")

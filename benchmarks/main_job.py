@@ -22,7 +22,7 @@ def on_cluster(scenario, n: int, folder: Path):
     """Written in pieces, so that Python never holds the table."""
     import h2o
 
-    from rashomon_dalex.h2o_backend import server
+    from rashomon_dalex.backends.h2o import server
 
     for seed in range(n // BATCH):
         scenario.sample(seed, BATCH).to_csv(folder / f"{seed}.csv", index=False)

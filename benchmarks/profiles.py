@@ -45,7 +45,7 @@ def partial_plots(models: list[Any], x: pd.DataFrame, grids: dict[str, Any]) -> 
 
 def own_automl(rset: rd.RashomonSet) -> rd.RashomonSet:
     """The same rows through a user's own H2OAutoML, whose networks export no weights."""
-    from rashomon_dalex.h2o_backend.server import connection
+    from rashomon_dalex.backends.h2o.server import connection
 
     connection()
     h2o.no_progress()

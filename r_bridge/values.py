@@ -19,7 +19,7 @@ from r_bridge.frames import (
 )
 from r_bridge.wire import Type, Vector, strings
 from rashomon_dalex.errors import InputError
-from rashomon_dalex.plots.wording import DrawnBand, drawn_bands
+from rashomon_dalex.presentation.figures.wording import DrawnBand, drawn_bands
 from rashomon_dalex.results import Result
 from rashomon_dalex.results.table import Table
 

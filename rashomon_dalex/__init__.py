@@ -4,11 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rashomon_dalex.errors import InputError, ModelError, RashomonWarning, ServerError
-
-__version__ = "0.1.0"
+from rashomon_dalex.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from rashomon_dalex.api import automl, explain, load
+    from rashomon_dalex.api import automl, explain, load, plan_automl
     from rashomon_dalex.rashomon_set import RashomonSet
     from rashomon_dalex.results import RashomonProfile
 
@@ -18,6 +17,7 @@ _HOMES = {
     "automl": "api",
     "explain": "api",
     "load": "api",
+    "plan_automl": "api",
     "RashomonProfile": "results",
 }
 
@@ -31,6 +31,7 @@ __all__ = [
     "automl",
     "explain",
     "load",
+    "plan_automl",
 ]
 
 

@@ -5,17 +5,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from rashomon_dalex.backends.registry import automl_trainer
 from rashomon_dalex.errors import InputError
-from rashomon_dalex.rashomon_set import RashomonSet
+from rashomon_dalex.rashomon_set import RashomonSet, check_profile, with_defaults
 from rashomon_dalex.results import Result
 from rashomon_dalex.results.migration import from_format_1
+from rashomon_dalex.selection import storage
 from rashomon_dalex.selection.assembly import assemble
-from rashomon_dalex.selection.candidates import gather
-from rashomon_dalex.selection.explainers import explainer
-from rashomon_dalex.selection.pool import Selection, check_epsilon, scorer_of
+from rashomon_dalex.selection.member_explainers import explainer
+from rashomon_dalex.selection.plan import TrainingPlan, checked_seed
+from rashomon_dalex.selection.pool import scorer_of
 from rashomon_dalex.selection.ranking import check_meaning
-from rashomon_dalex.selection.training import train_pool
-from rashomon_dalex.storage import folder, sets
+from rashomon_dalex.storage import folder
 
 
 def automl(
@@ -46,54 +47,70 @@ def automl(
     `keep` names columns to use though they look like IDs, such as a year that counts the rows.
     `reproducible=True` drops deep learning and the time limits, so that a seed repeats the run.
     """
-    check_epsilon(epsilon, epsilon_type)
-    pool = train_pool(
-        data,
-        y,
-        test=test,
-        table_options={
-            "test_size": test_size,
-            "split_by": split_by,
-            "weights": weights,
-            "keep": keep,
-            "task": task,
-            "positive_class": positive_class,
-        },
-        budget={
-            "max_models": max_models,
-            "max_runtime_secs": max_runtime_secs,
-            "reproducible": reproducible,
-        },
-        h2o_options=h2o_automl_options,
-        metric=metric,
-        check_calibration=check_calibration,
-        random_state=random_state,
-        verbose=verbose,
+    return _plan_automl(**locals()).run()
+
+
+class Plan:
+    """A training run whose data and options have passed every check."""
+
+    def __init__(self, plan: TrainingPlan) -> None:
+        self._plan = plan
+
+    def check_profile(self, **options: Any) -> None:
+        """Raise now what `model_profile` would raise for these options after the training."""
+        check_profile(self._plan.dataset, options)
+
+    def run(self) -> RashomonSet:
+        return RashomonSet._of(self._plan.run())
+
+
+def plan_automl(data: Any, y: Any, **options: Any) -> Plan:
+    """What `automl` would do with these arguments, checked but not started."""
+    return _plan_automl(**with_defaults(automl, data, y, **options))
+
+
+def _plan_automl(
+    *,
+    max_models: Any,
+    max_runtime_secs: Any,
+    reproducible: bool,
+    random_state: Any,
+    h2o_automl_options: dict[str, Any],
+    **shared: Any,
+) -> Plan:
+    trainer = automl_trainer(
+        h2o_automl_options,
+        max_models=max_models,
+        max_runtime_secs=max_runtime_secs,
+        reproducible=reproducible,
+        seed=checked_seed(random_state),
     )
-    return RashomonSet._of(Selection(pool, epsilon, epsilon_type))
+    return Plan(TrainingPlan.checked(trainer, **shared))
 
 
 def explain(
     model: Any, data: Any, y: Any, *, label: str | None = None, positive_class: Any = None
 ) -> Any:
     """One H2O model as a `dalex.Explainer` that holds `data` and predicts as a set's members do."""
-    candidates = gather([model] if label is None else {label: model})
-    models, dataset, _ = assemble(
-        candidates, data, y, test=None, weights=None, task=None, positive_class=positive_class
-    )
+    given = [model] if label is None else {label: model}
+    models, dataset, _ = assemble(given, data, y, positive_class=positive_class)
     scorer = scorer_of(models, dataset, in_process=True)
-    if models[0].class_is_assumed:
+    if not models[0].is_meaning_known:
         check_meaning(models[0], scorer.predict(dataset.rows)[0], dataset.rows, dataset.target)
     return explainer(scorer, dataset)
 
 
-def load(path: str | PathLike[str]) -> Any:
-    """Open what `.save(path)` wrote: a set or a result. H2O starts only when a model is needed."""
+def load(path: str | PathLike[str], trust: bool = False) -> Any:
+    """Open what `.save(path)` wrote: a set or a result. Models open only when they are needed.
+
+    Models of other libraries than H2O are stored as pickles, which can run any code. They open
+    only with `trust=True`; without it, the set's tables work and no pickle runs.
+    """
     location = Path(path).expanduser()
     saved = folder.read(location)
     kind, info, tables = saved.kind, saved.info, saved.tables
-    if kind == sets.KIND:
-        return RashomonSet._of(sets.restore(location, info, tables))
+    if kind == storage.KIND:
+        return RashomonSet._of(storage.restore(location, info, tables, trust=bool(trust)))
     if kind not in Result.kinds:
         raise InputError(f"{path} holds a {kind!r}, which this version does not know. Upgrade.")
     if saved.format_version == 1:

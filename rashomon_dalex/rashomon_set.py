@@ -1,41 +1,37 @@
 """The Rashomon set and dalex's verbs over it. Arguments are checked here; the work is elsewhere."""
 
-from collections.abc import Hashable
+import inspect
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from rashomon_dalex import results
-from rashomon_dalex.errors import InputError, check_choice, check_count, check_number
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.errors import InputError, check_choice, check_count
 from rashomon_dalex.explanations import importance
-from rashomon_dalex.explanations.chosen import Chosen
 from rashomon_dalex.explanations.contributions import BACKGROUND_ROWS, contributions
 from rashomon_dalex.explanations.grids import GridRule
-from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.explanations.ice import ice
 from rashomon_dalex.explanations.performance import performance
 from rashomon_dalex.explanations.prediction import prediction
 from rashomon_dalex.explanations.profile import profile
-from rashomon_dalex.explanations.request import Request, checked_band
+from rashomon_dalex.explanations.profile_options import ProfileOptions, sampling_seed
+from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.explanations.surface import surface
-from rashomon_dalex.explanations.true_curves import why_impossible
+from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.results import wording
-from rashomon_dalex.results.profile import TYPES
 from rashomon_dalex.results.table import Table
-from rashomon_dalex.selection.assembly import assemble
-from rashomon_dalex.selection.candidates import gather
-from rashomon_dalex.selection.explainers import explainer
+from rashomon_dalex.selection import storage
+from rashomon_dalex.selection.assembly import rank_fitted
+from rashomon_dalex.selection.member_explainers import explainer
 from rashomon_dalex.selection.metrics import choose_metric
 from rashomon_dalex.selection.pool import Selection, check_epsilon
-from rashomon_dalex.selection.ranking import rank
-from rashomon_dalex.storage import sets
 
-AUTO_ROWS_OF_SURFACES = 1_000
 AUTO_ROWS_OF_SHAP = 200
 
 
@@ -63,21 +59,18 @@ class RashomonSet:
         positive_class: Any = None,
     ) -> None:
         check_epsilon(epsilon, epsilon_type)
-        wrapped, dataset, notes = assemble(
-            gather(models),
+        pool = rank_fitted(
+            models,
             data,
             y,
             test=test,
             weights=weights,
             task=task,
             positive_class=positive_class,
+            metric=metric,
+            check_calibration=check_calibration,
         )
-        chosen = choose_metric(metric, dataset.target, weighted=dataset.weights_name is not None)
-        self._selection = Selection(
-            rank(wrapped, dataset, chosen, notes=notes, check_calibration=check_calibration),
-            epsilon,
-            epsilon_type,
-        )
+        self._selection = Selection(pool, epsilon, epsilon_type)
 
     @classmethod
     def _of(cls, selection: Selection) -> "RashomonSet":
@@ -202,29 +195,13 @@ class RashomonSet:
         `[("a", "b")]`, give a `RashomonSurface`. By default the profile has a confidence band
         for the true curve wherever one is possible, and inside it the members' disagreement.
         """
-        check_choice("type", type, list(TYPES))
-        if span is not None:
-            span = check_number("span", span, 0, ends="()")
-            if type == "partial":
-                raise InputError("span applies to type='accumulated' and 'conditional' only.")
-        seed, dataset = _seed(random_state), self._selection.dataset
-        rule = GridRule.checked(grid_points, variable_splits, variable_splits_type, trim)
-        chosen_band = checked_band(band, estimator, simultaneous, level, B, seed)
-        pairs = _pairs(variables)
-        if pairs and type != "partial":
-            raise InputError("Pairs of variables have partial dependence only: type='partial'.")
-        positions = [dataset.positions(pair) for pair in pairs] or [
-            rule.variables(dataset, variables)
-        ]
-        size = self._selection.sample_size(N, AUTO_ROWS_OF_SURFACES if pairs else None)
-        chosen = Chosen.of(self._selection, data, size, seed)
-        chosen = chosen.reaching(size)
-        request = Request(
-            self._selection, chosen, rule, Groups.of(dataset, chosen, groups), chosen_band, verbose
-        )
-        if chosen_band.is_confidence and (why := why_impossible(request, type, bool(pairs))):
-            request = request.without_confidence(why)
-        return surface(request, positions) if pairs else profile(request, positions[0], type, span)
+        options = ProfileOptions.checked(self._selection.dataset, **_arguments(locals()))
+        request = Request.of(self._selection, options)
+        return surface(request) if options.pairs else profile(request)
+
+    def check_profile(self, **options: Any) -> None:
+        """Raise what `model_profile` would for these options, without touching a model."""
+        check_profile(self._selection.dataset, options)
 
     def model_parts(
         self,
@@ -245,7 +222,11 @@ class RashomonSet:
         `data="both"` puts test and training rows side by side.
         """
         check_choice("type", type, [*importance.PERMUTATION_TYPES, "impurity", "shap"])
-        selection, dataset, seed = self._selection, self._selection.dataset, _seed(random_state)
+        selection, dataset, seed = (
+            self._selection,
+            self._selection.dataset,
+            sampling_seed(random_state),
+        )
         if type not in importance.PERMUTATION_TYPES and (loss_function or variable_groups):
             raise InputError(f"loss_function and variable_groups do not apply to type={type!r}.")
         if type == "impurity":
@@ -258,7 +239,7 @@ class RashomonSet:
         data = "test" if data is None else data
         if type == "shap":
             chosen = self._chosen(data, N, seed, AUTO_ROWS_OF_SHAP)
-            background = Chosen.of(selection, "all", BACKGROUND_ROWS, seed)
+            background = UsedRows.of(selection, "all", BACKGROUND_ROWS, seed)
             return importance.by_shap(
                 selection, chosen, background, dataset.positions(variables), seed, verbose
             )
@@ -325,7 +306,7 @@ class RashomonSet:
             new_observation,
             data=data,
             size=size,
-            seed=_seed(random_state),
+            seed=sampling_seed(random_state),
             verbose=verbose,
         )
 
@@ -335,38 +316,37 @@ class RashomonSet:
 
     def report(self, path: str | PathLike[str], *, overwrite: bool = False, **options: Any) -> Path:
         """Write one HTML file that works offline. `options` go to `model_profile`."""
-        from rashomon_dalex.report.page import write_report
+        from rashomon_dalex.presentation.report.page import write_report
 
         write_report(self, Path(path), overwrite=overwrite, **options)
         return Path(path)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write a folder that `rashomon_dalex.load` opens: the data, ranking and H2O models."""
-        sets.save(self._selection, Path(path), overwrite=overwrite)
+        """Write a folder that `rashomon_dalex.load` opens: the data, ranking and models."""
+        storage.save(self._selection, Path(path), overwrite=overwrite)
         return Path(path)
 
     def _chosen(
         self, data: Any, N: Any, seed: int, most: int | None = None, *, labelled: bool = False
-    ) -> Chosen:
-        return Chosen.of(
+    ) -> UsedRows:
+        return UsedRows.of(
             self._selection, data, self._selection.sample_size(N, most), seed, labelled=labelled
         )
 
 
-def _seed(random_state: Any) -> int:
-    if random_state is None:
-        return int(np.random.default_rng().integers(2**31))
-    return check_count("random_state", random_state, 0)
+def check_profile(dataset: Dataset, options: dict[str, Any]) -> None:
+    ProfileOptions.checked(dataset, **with_defaults(RashomonSet.model_profile, None, **options))
 
 
-def _pairs(variables: Any) -> list[Any]:
-    asked = variables if isinstance(variables, list | tuple) else []
-    pairs = [entry for entry in asked if isinstance(entry, list | tuple)]
-    if pairs and len(pairs) < len(asked):
-        raise InputError(
-            "variables mixes single variables and pairs. Ask for each kind in its own call."
-        )
-    return pairs
+def with_defaults(function: Callable[..., Any], *positional: Any, **named: Any) -> dict[str, Any]:
+    """The arguments that `function` would get from this call."""
+    call = inspect.signature(function).bind(*positional, **named)
+    call.apply_defaults()
+    return _arguments(call.arguments)
+
+
+def _arguments(variables: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in variables.items() if name != "self"}
 
 
 def _sources(data: Any) -> list[Any]:

@@ -14,10 +14,10 @@ import pandas as pd
 import pytest
 
 import rashomon_dalex as rd
+from rashomon_dalex.backends.h2o import server
 from rashomon_dalex.cli import build_parser, main
 from rashomon_dalex.cli.sources import read_source, read_test
 from rashomon_dalex.data.files import ReadOptions
-from rashomon_dalex.h2o_backend import server
 
 RESULTS = {"leaderboard.csv", "profile.csv", "profile.pdf", "profile.png", "report.html"}
 RESULTS |= {"summary.csv", "set"}

@@ -12,9 +12,9 @@ from h2o.estimators import H2OGradientBoostingEstimator
 from sklearn.linear_model import LinearRegression
 
 import rashomon_dalex as rd
+from rashomon_dalex.backends.h2o import frames, server
+from rashomon_dalex.backends.h2o.ownership import all_keys
 from rashomon_dalex.data import remote
-from rashomon_dalex.h2o_backend import frames, server
-from rashomon_dalex.h2o_backend.ownership import all_keys
 
 HELD = 500
 QUICK = {"max_models": 2, "nfolds": 2, "include_algos": ["GLM", "GBM"], "random_state": 1}
@@ -147,7 +147,7 @@ def test_automl_splits_and_trains_on_the_cluster(table, largest_download):
     assert rset.rows().columns.tolist() == [*PREDICTORS, "text", "flag", "y"]
     assert "missing target: 10" in repr(rset) and "'name' was left out" in repr(rset)
     held_out = np.round(0.2 * data["y"].value_counts().sort_index())
-    assert rset._selection.dataset.wholes["test"].class_counts.tolist() == held_out.tolist()
+    assert rset._selection.dataset.full_frames["test"].class_counts.tolist() == held_out.tolist()
     model = rset.explainers["GBM_1"].model
     assert model.model_performance(xval=True).nobs() == 3990 - held_out.sum()
     assert rset.leaderboard["score"][0] > 0.7
@@ -165,7 +165,7 @@ def test_units_stay_whole_on_the_cluster(table, spell):
     unit = pd.Series(table.index // 10)
     frame = uploaded(pd.DataFrame({"unit": spell(unit), "copy": unit, "y": table["real"]}))
     rset = rd.automl(frame, "y", split_by="unit", **QUICK | {"max_models": 1})
-    train, test = (rset._selection.dataset.part(name).frame for name in ("train", "test"))
+    train, test = (rset._selection.dataset.partition(name).frame for name in ("train", "test"))
     folds = train.counts(["copy", train.names[-1]])[0]
     assert folds["copy"].is_unique
     assert not set(folds["copy"]) & set(test.counts(["copy"])[0]["copy"])

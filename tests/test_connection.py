@@ -16,8 +16,8 @@ from h2o.estimators import H2OGeneralizedLinearEstimator
 from packaging.specifiers import SpecifierSet
 
 import rashomon_dalex as rd
-from rashomon_dalex.h2o_backend import cluster, rest, server, transport
-from rashomon_dalex.h2o_backend.ownership import all_keys
+from rashomon_dalex.backends.h2o import cluster, rest, server, transport
+from rashomon_dalex.backends.h2o.ownership import all_keys
 
 QUICK = {"max_models": 1, "nfolds": 2, "include_algos": ["GLM"], "random_state": 1}
 QUICK |= {"verbose": False}

@@ -10,9 +10,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeRegressor
 
 import rashomon_dalex as rd
+from rashomon_dalex.backends.h2o import large_frames, server
 from rashomon_dalex.cli import main
 from rashomon_dalex.data.training import prepare
-from rashomon_dalex.h2o_backend import large_frames, server
 
 QUICK = {"max_models": 1, "include_algos": ["GLM"], "nfolds": 2, "random_state": 1}
 

@@ -13,9 +13,9 @@ from sklearn.pipeline import make_pipeline
 from xgboost import XGBClassifier, XGBRegressor
 
 import rashomon_dalex as rd
+from rashomon_dalex.backends.h2o import frames, model, server
 from rashomon_dalex.data.columns import Column
 from rashomon_dalex.data.rows import Rows
-from rashomon_dalex.h2o_backend import frames, model, server
 from rashomon_dalex.scoring.forest import threshold_on_doubles
 
 GBM = estimators.H2OGradientBoostingEstimator

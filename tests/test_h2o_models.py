@@ -7,9 +7,9 @@ import pytest
 from h2o import estimators
 
 import rashomon_dalex as rd
+from rashomon_dalex.backends.h2o import frames, server
+from rashomon_dalex.backends.h2o.model import describe
 from rashomon_dalex.data import remote
-from rashomon_dalex.h2o_backend import frames, server
-from rashomon_dalex.h2o_backend.model import describe
 
 GBM = estimators.H2OGradientBoostingEstimator
 GLM = estimators.H2OGeneralizedLinearEstimator

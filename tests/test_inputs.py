@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rashomon_dalex as rd
+from rashomon_dalex.backends.h2o import frames, server
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.labelled import Labelled
 from rashomon_dalex.data.target import Target
-from rashomon_dalex.h2o_backend import frames, server
 
 N = 300
 QUICK = {

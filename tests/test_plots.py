@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import rashomon_dalex as rd
 from rashomon_dalex.inference.bands import Band
-from rashomon_dalex.plots.ticks import Dates, Numbers
+from rashomon_dalex.presentation.figures.ticks import Dates, Numbers
 
 BAND = "Models' disagreement (bootstrap band for the mean of 3 models)"
 FEW = {"N": 40, "verbose": False}

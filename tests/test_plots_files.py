@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 from test_plots import by_hand
 
-from rashomon_dalex.plots.figure import PrintFigure
+from rashomon_dalex.presentation.figures.figure import PrintFigure
 
 POINTS = 89 / 25.4 * 72
 UNHELPFUL = {"pdf.fonttype": 3, "savefig.bbox": "tight", "text.usetex": True, "font.size": 30}

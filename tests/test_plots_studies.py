@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from test_plots import by_hand, drawn, legend, names, whiskers
 from test_plots_layout import faults
 
-from rashomon_dalex.plots import studies
+from rashomon_dalex.presentation.figures import studies
 
 
 @pytest.fixture

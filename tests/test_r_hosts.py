@@ -14,7 +14,7 @@ import r_bridge
 import rashomon_dalex as rd
 from r_bridge import server
 from r_bridge.embedded import SOURCE, call
-from rashomon_dalex.h2o_backend.ownership import all_keys
+from rashomon_dalex.backends.h2o.ownership import all_keys
 
 SCRIPTS = Path(__file__).with_name("r")
 AREA = "größe (m²)"

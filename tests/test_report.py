@@ -17,8 +17,8 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import rashomon_dalex as rd
-from rashomon_dalex.h2o_backend import server
-from rashomon_dalex.report import steps
+from rashomon_dalex.backends.h2o import server
+from rashomon_dalex.presentation.report import steps
 
 SCRIPT = "<script>"
 LEVELS = ["</script><img src=x onerror=alert(1)>", "<b>a&amp;</b>", "{{ 1 + 1 }} %{y}"]

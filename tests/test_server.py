@@ -17,8 +17,8 @@ import pytest
 import requests
 
 import rashomon_dalex as rd
-from rashomon_dalex.h2o_backend import server
-from rashomon_dalex.h2o_backend.ownership import all_keys
+from rashomon_dalex.backends.h2o import server
+from rashomon_dalex.backends.h2o.ownership import all_keys
 
 PRELUDE = """
 import numpy as np, pandas as pd, h2o, rashomon_dalex as rd
@@ -141,7 +141,7 @@ def test_the_users_connection_is_used_and_left_as_it_was(titanic_set):
 def test_ctrl_c_a_dead_server_and_a_killed_python():
     process = python("""
     import time
-    from rashomon_dalex.h2o_backend.ownership import all_keys
+    from rashomon_dalex.backends.h2o.ownership import all_keys
     rset = rd.automl(data, "y", **quick)
     rset.model_profile()
     keys = all_keys()

@@ -19,11 +19,11 @@ from sklearn.metrics import roc_auc_score
 from xgboost import XGBClassifier
 
 import rashomon_dalex as rd
+from rashomon_dalex.backends.h2o import server
+from rashomon_dalex.backends.h2o.inputs import short_label
+from rashomon_dalex.backends.h2o.ownership import all_keys
 from rashomon_dalex.data.splits import assign_folds, hold_out
 from rashomon_dalex.data.training import prepare
-from rashomon_dalex.h2o_backend import server
-from rashomon_dalex.h2o_backend.inputs import short_label
-from rashomon_dalex.h2o_backend.ownership import all_keys
 
 NUMBERS = ["age", "fare", "sibsp"]
 

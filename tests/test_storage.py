@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import rashomon_dalex as rd
-from rashomon_dalex.h2o_backend import server
+from rashomon_dalex.backends.h2o import server
 from rashomon_dalex.storage import folder, manifest
 from rashomon_dalex.storage.folder import MANIFEST
 

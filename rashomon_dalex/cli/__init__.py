@@ -10,12 +10,18 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from rashomon_dalex import __version__
 from rashomon_dalex.cli import explain, inspect_file, r_script, study
 from rashomon_dalex.cli.parser import PROGRAM, Parser
 from rashomon_dalex.errors import InputError, ModelError, RashomonWarning, ServerError
+from rashomon_dalex.version import __version__
 
 COMMANDS = (explain, inspect_file, r_script, study)
+FLAGS = {
+    "overwrite=True": "--overwrite",
+    "trust=True": "--trust",
+    "random_state must": "--seed must",
+}
+"""The remedies that errors name, as the command line spells them."""
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
@@ -30,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             options = build_parser().parse_args(arguments)
             return options.run(options) or 0
         except (InputError, FileExistsError) as error:
-            return _fail(str(error).replace("overwrite=True", "--overwrite"), BAD_INPUT)
+            return _fail(_in_flags(str(error)), BAD_INPUT)
         except (ModelError, ServerError, OSError) as error:
             return _fail(str(error), FAILED)
         except MemoryError:
@@ -46,6 +52,12 @@ def build_parser() -> Parser:
     for command in COMMANDS:
         command.add_parser(subparsers)
     return parser
+
+
+def _in_flags(message: str) -> str:
+    for python, flag in FLAGS.items():
+        message = message.replace(python, flag)
+    return message
 
 
 def _fail(message: str, status: int) -> int:

@@ -4,18 +4,10 @@ import argparse
 import json
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from rashomon_dalex.cli.parser import SEVERAL, Flags, number_or_word
+from rashomon_dalex.cli.parser import SEVERAL, ExplainFlags, Flags, number_or_word
 from rashomon_dalex.cli.reading import add_reading_flags
-
-
-class ExplainFlags(NamedTuple):
-    training: Flags
-    selection: Flags
-    profile: Flags
-    figure: Flags
-    reading: Flags
 
 
 def add_parser(subparsers: Any) -> None:
@@ -32,6 +24,7 @@ def add_parser(subparsers: Any) -> None:
     add("--target", metavar="COLUMN", help="the column to predict; a saved set knows its own")
     add("--out", metavar="DIR", type=Path, required=True, help="the folder for the results")
     add("--overwrite", action="store_true", help="replace results that are in DIR")
+    add("--trust", action="store_true", help="open a saved set's pickles, which can run any code")
     add("--quiet", action="store_true", help="print only warnings and errors")
     add("--h2o-url", metavar="URL", help="an H2O cluster to use (default: a private server)")
     flags = ExplainFlags(

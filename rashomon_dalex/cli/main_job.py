@@ -1,25 +1,21 @@
 """`rashomon-dalex explain`: check everything, train, save, and write the results."""
 
 import inspect
-import secrets
 import tempfile
 from argparse import Namespace
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rashomon_dalex.api import automl, load
-from rashomon_dalex.cli import outputs, rehearsal, sources
-from rashomon_dalex.cli.explain import ExplainFlags
-from rashomon_dalex.errors import InputError, ServerError, check_choice, check_count
-from rashomon_dalex.h2o_backend import cluster
-from rashomon_dalex.plots.options import Options as FigureOptions
+from rashomon_dalex.api import automl, load, plan_automl
+from rashomon_dalex.cli import outputs, sources
+from rashomon_dalex.cli.parser import ExplainFlags
+from rashomon_dalex.errors import InputError, ServerError, check_choice
+from rashomon_dalex.presentation.figures.options import Options as FigureOptions
 from rashomon_dalex.rashomon_set import RashomonSet
-from rashomon_dalex.selection.training import MAX_SEED
-from rashomon_dalex.storage.folder import MANIFEST
+from rashomon_dalex.storage.folder import MANIFEST, check_can_write
 
-Plan = Callable[[], RashomonSet]
+SetSource = Callable[[], RashomonSet]
 """Gives the set, once the options have passed their checks."""
 
 
@@ -66,14 +62,16 @@ def _save(rset: RashomonSet, folder: Path, *, overwrite: bool) -> None:
 
 def _connect(options: Namespace) -> None:
     if options.h2o_url:
-        cluster.connect(options.h2o_url)
+        from rashomon_dalex import h2o_tools
+
+        h2o_tools.connect(options.h2o_url)
         return
     for name in (options.source, getattr(options, "test", "")):
         if name.startswith(sources.ON_CLUSTER):
             raise InputError(f"{name} names a frame on a cluster. Pass --h2o-url with its address.")
 
 
-def _from_table(flags: ExplainFlags, options: Namespace, profiling: dict[str, Any]) -> Plan:
+def _from_table(flags: ExplainFlags, options: Namespace, profiling: dict[str, Any]) -> SetSource:
     reading, training = flags.reading.given(options), flags.training.given(options)
     data, test = sources.read_source(options.source, reading), training.get("test")
     sources.check_reading_applies(reading, options.source, test)
@@ -86,8 +84,7 @@ def _from_table(flags: ExplainFlags, options: Namespace, profiling: dict[str, An
         training["test"] = sources.read_test(test, reading | sheet, data, training.get("split_by"))
     if sheet and not (test and sources.is_file(test)):
         raise InputError("--test-sheet needs --test with the workbook.")
-    # Drawn here, so that the checks see the split that the training will use.
-    seed = check_count("--seed", training.pop("seed", secrets.randbelow(MAX_SEED)), 0, MAX_SEED)
+    seed = training.pop("seed", None)
     for name, value in training.pop("h2o_option", []):
         if name in inspect.signature(automl).parameters:
             raise InputError(f"--h2o-option cannot set {name}. See --help for its own option.")
@@ -95,12 +92,15 @@ def _from_table(flags: ExplainFlags, options: Namespace, profiling: dict[str, An
     training["check_calibration"] = not training.pop("keep_miscalibrated", False)
     training |= flags.selection.given(options)
     training |= {"random_state": seed, "verbose": not options.quiet}
-    rehearsal.check_run(data, options.target, training, profiling)
-    return partial(automl, data, options.target, **training)
+    plan = plan_automl(data, options.target, **training)
+    plan.check_profile(**profiling)
+    return plan.run
 
 
-def _from_saved_set(flags: ExplainFlags, options: Namespace, profiling: dict[str, Any]) -> Plan:
-    saved = load(options.source)
+def _from_saved_set(
+    flags: ExplainFlags, options: Namespace, profiling: dict[str, Any]
+) -> SetSource:
+    saved = load(options.source, trust=options.trust)
     if not isinstance(saved, RashomonSet):
         raise InputError(f"{options.source} is a saved {saved.kind}, not a saved set.")
     for group in (flags.training, flags.reading):
@@ -110,7 +110,7 @@ def _from_saved_set(flags: ExplainFlags, options: Namespace, profiling: dict[str
         check_choice("target of this set", options.target, [saved.info["target"]])
     tolerance = flags.selection.given(options)
     rset = saved.with_epsilon(tolerance.pop("epsilon", saved.epsilon), **tolerance)
-    rehearsal.check_profile(rset, profiling)
+    rset.check_profile(**profiling)
     return lambda: rset
 
 
@@ -132,8 +132,10 @@ def _check_out(out: Path, set_folder: Path | None, *, overwrite: bool) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out} is a file. Name a folder.")
     try:
-        files = [out / name for name in outputs.FILES]
-        rehearsal.check_writable(files, set_folder, overwrite=overwrite)
+        for name in outputs.FILES:
+            check_can_write(out / name, is_folder=False, overwrite=overwrite)
+        if set_folder is not None:
+            check_can_write(set_folder, is_folder=True, overwrite=overwrite)
     except OSError as error:
         if error.errno is None:  # one of ours, which says what to do
             raise

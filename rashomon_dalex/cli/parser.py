@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from rashomon_dalex.errors import InputError, check_choice, not_among
 
@@ -54,6 +54,14 @@ class Flags:
 
     def flag(self, name: str) -> str:
         return self._flags[name]
+
+
+class ExplainFlags(NamedTuple):
+    training: Flags
+    selection: Flags
+    profile: Flags
+    figure: Flags
+    reading: Flags
 
 
 def number_or_word(text: str) -> int | float | str:

@@ -33,9 +33,9 @@ def read_source(name: str, reading: dict[str, Any]) -> Any:
     if is_file(name):
         return read_table(path, ReadOptions(**reading))
     if name.startswith(ON_CLUSTER):
-        from rashomon_dalex.h2o_backend import cluster
+        from rashomon_dalex import h2o_tools
 
-        return cluster.frame(name.removeprefix(ON_CLUSTER))
+        return h2o_tools.frame(name.removeprefix(ON_CLUSTER))
     if name not in DALEX_DATA:
         beside = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
         raise not_among("file or data set", name, [*DALEX_DATA, *map(str, beside)])

@@ -10,8 +10,8 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data import suspects
 from rashomon_dalex.data.columns import Column
 from rashomon_dalex.data.labelled import Labelled, as_frame, find_name, has_weight, with_weight
-from rashomon_dalex.data.parts import Part
-from rashomon_dalex.data.remote import Remote, Whole
+from rashomon_dalex.data.partitions import Partition
+from rashomon_dalex.data.remote import FullFrame, Remote
 from rashomon_dalex.data.rows import Rows, Schema
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, check_choice
@@ -29,7 +29,7 @@ class Dataset:
     left_out: dict[Hashable, str] = field(default_factory=dict)
     """Columns that are not explained, each with the reason."""
     n_unlabelled: int = 0
-    wholes: dict[str, Whole] = field(default_factory=dict)
+    full_frames: dict[str, FullFrame] = field(default_factory=dict)
     """Under "train" or "test", if `rows` holds only a sample of those."""
     units: Array | None = None
     """A code for each row, shared by the rows of one `split_by` unit and by copies of a row."""
@@ -57,7 +57,7 @@ class Dataset:
         )
         parts = {}
         for name, table in tables.items():
-            parts[name] = Part.of_labelled(table, target, columns, weights)
+            parts[name] = Partition.of_labelled(table, target, columns, weights)
             columns = parts[name].rows.columns
         held = seen = next(iter(parts.values())).rows
         if first.remote is not None:
@@ -76,7 +76,7 @@ class Dataset:
             weights,
             reasons,
             sum(table.n_unlabelled for table in tables.values()),
-            {name: part.whole for name, part in parts.items() if part.whole},
+            {name: part.full_frame for name, part in parts.items() if part.full_frame},
             findings=tuple(note for table in tables.values() for note in table.notes),
         )
 
@@ -110,23 +110,23 @@ class Dataset:
     def test(self) -> Rows:
         return self.rows[self.n_train :]
 
-    def part(self, name: str) -> Part:
+    def partition(self, name: str) -> Partition:
         rows = {"train": self.train, "test": self.test}[name]
-        return Part(rows, self.weights_name, self.wholes.get(name))
+        return Partition(rows, self.weights_name, self.full_frames.get(name))
 
-    def select(self, data: Any, *, labelled: bool = False) -> tuple[str, list[Part]]:
+    def select(self, data: Any, *, labelled: bool = False) -> tuple[str, list[Partition]]:
         """The rows that a verb's `data=` names or holds, and a word for where they are from."""
         if not isinstance(data, str):
             return "given", [self._given(data, labelled)]
         check_choice("data", data, ["train", "test", "all"])
-        names = [n for n in ("train", "test") if data in (n, "all") and self.part(n).n_rows]
+        names = [n for n in ("train", "test") if data in (n, "all") and self.partition(n).n_rows]
         if not names:
             other = "train" if data == "test" else "test"
             raise InputError(
                 f"This set has no {data} rows. Pass a frame of such rows as data=, "
                 f"or say data={other!r} to use the rows it has."
             )
-        return names[0] if len(names) == 1 else data, [self.part(name) for name in names]
+        return names[0] if len(names) == 1 else data, [self.partition(name) for name in names]
 
     def positions(self, variables: Any) -> list[int]:
         """Where the named variables stand; by default, all that can be explained."""
@@ -153,7 +153,7 @@ class Dataset:
             notes.append(f"Rows left out for a missing target: {self.n_unlabelled:,}.")
         return notes
 
-    def _given(self, data: Any, labelled: bool) -> Part:
+    def _given(self, data: Any, labelled: bool) -> Partition:
         def weights(names: Collection[Hashable]) -> Hashable | None:
             return self.weights_name if self.weights_name in names else None
 
@@ -162,12 +162,12 @@ class Dataset:
             is_computed = COMPUTED_FROM in self.left_out.values()
             table = Labelled.of_test(data, name, is_computed=is_computed)
             column = weights(table.frame.columns)
-            return Part.of_labelled(table.weighted(column), self.target, self.columns, column)
+            return Partition.of_labelled(table.weighted(column), self.target, self.columns, column)
         remote = with_weight(data, weights(data.names)) if isinstance(data, Remote) else None
         frame = as_frame(data if remote is None else remote.sample(), self.rows.names)
         column = weights(frame.columns)
         frame = frame if column is None else frame[has_weight(frame, column)]
-        return Part.of(frame, remote, self.columns, column)
+        return Partition.of(frame, remote, self.columns, column)
 
 
 def _why_an_id(column: Column, values: Array, is_fitted: bool) -> str | None:

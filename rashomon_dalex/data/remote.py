@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import pandas as pd
 
@@ -19,6 +20,7 @@ def held_rows(n_columns: int) -> int:
 
 
 class Remote(ABC):
+    backend: ClassVar[str]
     n_rows: int
     names: list[str]
 
@@ -64,7 +66,7 @@ class Remote(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Whole:
+class FullFrame:
     """What is known of all the rows that a sample stands for."""
 
     n_rows: int

@@ -31,7 +31,7 @@ def with_repeats_settled(dataset: Dataset, ignored: Collection[Hashable] = ()) -
     if kinds is None:
         return dataset
     found = f"{len(rows) - kinds.max() - 1:,} of {len(rows):,} rows repeat another, beyond chance."
-    if dataset.wholes:
+    if dataset.full_frames:
         return dataset.noting(
             f"In a sample from the cluster, {found} There they count as new rows, which flatters "
             "the scores. Remove the copies, or name what they share in split_by=."

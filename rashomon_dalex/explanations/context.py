@@ -10,8 +10,8 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import MS_PER_DAY, Column
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import listing
-from rashomon_dalex.explanations.chosen import Chosen
 from rashomon_dalex.explanations.grids import Grid
+from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.results.base import frame_of
 from rashomon_dalex.results.curves import variable_info
@@ -22,7 +22,7 @@ RANGE = Band("range")
 
 def describe(
     selection: Selection,
-    rows: Sequence[Chosen],
+    rows: Sequence[UsedRows],
     columns: Iterable[Column],
     *,
     band: Band = RANGE,
@@ -48,7 +48,7 @@ def describe(
         "labels": [entry.label for entry in members],
         "families": {entry.label: entry.family for entry in members},
         "response": selection.dataset.target.response,
-        "rows": [chosen.record() for chosen in rows],
+        "rows": [used_rows.record() for used_rows in rows],
         "variables": variables,
         **band.records(len(members)),
         "notes": [*selection.notes(), *_new_levels(selection, rows), *_held_only(rows), *notes],
@@ -63,21 +63,21 @@ def present_counts(rows: Rows, positions: Iterable[int]) -> dict[str, Any]:
     return {"of": len(rows), "counts": {name: n for name, n in counts.items() if n < len(rows)}}
 
 
-def _new_levels(selection: Selection, rows: Sequence[Chosen]) -> list[str]:
+def _new_levels(selection: Selection, rows: Sequence[UsedRows]) -> list[str]:
     return [
         f"The set's own rows lack these levels of {given.name!r}: {listing(new, 5)}."
-        for chosen in rows
-        for given, known in zip(chosen.rows.columns, selection.dataset.columns, strict=True)
+        for used_rows in rows
+        for given, known in zip(used_rows.rows.columns, selection.dataset.columns, strict=True)
         if (new := given.texts[len(known.levels) :])
     ]
 
 
-def _held_only(rows: Sequence[Chosen]) -> list[str]:
+def _held_only(rows: Sequence[UsedRows]) -> list[str]:
     return [
-        f"Python holds {len(chosen.held):,} of the H2OFrame's {chosen.n_available:,} rows, "
+        f"Python holds {len(used_rows.held):,} of the H2OFrame's {used_rows.n_available:,} rows, "
         "and this result uses no others."
-        for chosen in rows
-        if chosen.is_sampled and chosen.n_used == len(chosen.held)
+        for used_rows in rows
+        if used_rows.is_sampled and used_rows.n_used == len(used_rows.held)
     ]
 
 

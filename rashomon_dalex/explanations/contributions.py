@@ -9,9 +9,9 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import Column, level_text
 from rashomon_dalex.data.rows import Rows
-from rashomon_dalex.explanations.chosen import Chosen, single_rows
 from rashomon_dalex.explanations.context import RANGE, crossed, describe, with_classes
 from rashomon_dalex.explanations.shapley import TOLERANCE, shap_values
+from rashomon_dalex.explanations.used_rows import UsedRows, single_rows
 from rashomon_dalex.inference.agreement import sign_agreement
 from rashomon_dalex.limits import check_memory, check_result_size
 from rashomon_dalex.progress import progress_bar
@@ -39,7 +39,7 @@ class Shap:
         cls,
         selection: Selection,
         rows: Rows,
-        background: Chosen,
+        background: UsedRows,
         seed: int,
         verbose: bool,
         *,
@@ -74,12 +74,12 @@ class Shap:
 def contributions(
     selection: Selection, new_rows: Any, *, data: Any, size: int | None, seed: int, verbose: bool
 ) -> RashomonContributions:
-    chosen, ids = single_rows(selection, new_rows)
-    background = Chosen.of(selection, data, size, seed)
+    used_rows, ids = single_rows(selection, new_rows)
+    background = UsedRows.of(selection, data, size, seed)
     n_classes = len(selection.dataset.target.shown_classes or ())
     # Three keys, and the room of a fourth for the further columns and "predictions".
-    check_result_size(len(selection.members), chosen.rows.x.size, 4, n_classes, FEWER_ROWS)
-    shap = Shap.of(selection, chosen.rows, background, seed, verbose, refine=True)
+    check_result_size(len(selection.members), used_rows.rows.x.size, 4, n_classes, FEWER_ROWS)
+    shap = Shap.of(selection, used_rows.rows, background, seed, verbose, refine=True)
     scorer, shown, columns = selection.scorer, selection.dataset.target.shown, shap.rows.columns
 
     row_keys = pd.DataFrame({"row": ids})
@@ -100,7 +100,9 @@ def contributions(
         baseline=np.broadcast_to(baselines, predictions.shape).ravel(),
         prediction=predictions.ravel(),
     )
-    info = describe(selection, [chosen], columns, notes=shap.notes, random_state=seed, **shap.facts)
+    info = describe(
+        selection, [used_rows], columns, notes=shap.notes, random_state=seed, **shap.facts
+    )
     return RashomonContributions(tables, info)
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.explanations.averages import partial_dependence
-from rashomon_dalex.explanations.chosen import Chosen
 from rashomon_dalex.explanations.grids import Grid, GridRule
 from rashomon_dalex.explanations.request import Request
+from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.scoring.query import Query, Sweep
 from rashomon_dalex.scoring.scorer import Scorer
 
@@ -23,7 +23,7 @@ FEWEST_REPRESENTATIVES = 2
 class HeldOut:
     """Rows, and for each the models that never saw it."""
 
-    chosen: Chosen
+    used_rows: UsedRows
     members: Scorer
     fold_scorers: list[Scorer]
     parts: Array
@@ -31,14 +31,18 @@ class HeldOut:
 
     @classmethod
     def of(cls, request: Request) -> "HeldOut":
-        selection, chosen, folds = request.selection, request.chosen, request.selection.pool.folds
+        selection, used_rows, folds = (
+            request.selection,
+            request.used_rows,
+            request.selection.pool.folds,
+        )
         if folds is None:
-            test = Chosen.of(selection, "test", len(chosen.rows), request.band.random_state)
+            test = UsedRows.of(selection, "test", len(used_rows.rows), request.band.random_state)
             return cls(test, selection.scorer, [], np.zeros(len(test.rows), int))
         members, n_folds = selection.scorer, folds.max() + 1
         members = representatives(members) if request.band.type == "total" else members
         parts = np.append(folds, np.full(len(selection.dataset.test), n_folds))
-        return cls(chosen, members, fold_scorers(members, n_folds), parts[chosen.positions])
+        return cls(used_rows, members, fold_scorers(members, n_folds), parts[used_rows.positions])
 
 
 def representatives(scorer: Scorer) -> Scorer:
@@ -56,12 +60,9 @@ def representatives(scorer: Scorer) -> Scorer:
 
 def fold_scorers(scorer: Scorer, n_folds: int) -> list[Scorer]:
     """For each fold, the models as they were trained without it."""
-    from rashomon_dalex.h2o_backend.fold_models import without_fold
-
     scorer.engines()  # ensembles pass their formulas on to their fold models
-    members: Any = scorer.models
     return [
-        replace(scorer, models=[without_fold(model, fold) for model in members])
+        replace(scorer, models=[model.without_fold(fold) for model in scorer.models])
         for fold in range(n_folds)
     ]
 
@@ -93,7 +94,7 @@ class CrossFit:
 
     @classmethod
     def of(cls, request: Request, held_out: HeldOut, grids: Sequence[Grid], bar: Any) -> "CrossFit":
-        rows, groups, dataset = held_out.chosen.rows, request.groups, request.selection.dataset
+        rows, groups, dataset = held_out.used_rows.rows, request.groups, request.selection.dataset
         target, n_members = dataset.target, len(held_out.members.models)
         assert rows.y is not None
         sweeps = tuple(_where_rows_are(rows, grid) for grid in grids)
@@ -109,7 +110,7 @@ class CrossFit:
         variances = residuals.mean(axis=0) ** 2
         if target.classes:  # where a class is rare, residuals alone would suggest certainty
             variances = (variances + mean * (1 - mean)) / 2
-        units = None if dataset.units is None else dataset.units[held_out.chosen.positions]
+        units = None if dataset.units is None else dataset.units[held_out.used_rows.positions]
         return cls(Query(rows, sweeps), parts, mean, residuals, variances, units)
 
     def curves_at_rows(self, number: int, group: int, output: int, weights: Array) -> Array:

@@ -11,7 +11,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.codes import far_codes
 from rashomon_dalex.data.columns import Column, level_text
 from rashomon_dalex.data.dataset import Dataset
-from rashomon_dalex.data.rows import Rows
+from rashomon_dalex.data.rows import Rows, Schema
 from rashomon_dalex.errors import InputError, check_choice, check_count, check_number, not_among
 from rashomon_dalex.limits import MAX_GRID_POINTS, check_limit
 from rashomon_dalex.scoring.query import Sweep
@@ -54,6 +54,11 @@ class GridRule:
             list(self.splits) if variables is None and self.splits else variables
         )
 
+    def given_grids(self, dataset: Dataset, columns: Schema) -> dict[int, Array]:
+        """`variable_splits`, encoded and by position."""
+        by_position = {dataset.positions([name])[0]: values for name, values in self.splits.items()}
+        return {j: _given_grid(columns[j], values) for j, values in by_position.items()}
+
     def sweeps(
         self, dataset: Dataset, rows: Rows, positions: Sequence[int], *, with_codes: bool = False
     ) -> tuple[tuple[Grid, ...], list[str]]:
@@ -61,7 +66,7 @@ class GridRule:
 
         `with_codes` gives each code such as −999 a point of its own.
         """
-        given = {dataset.positions([name])[0]: values for name, values in self.splits.items()}
+        given = self.given_grids(dataset, rows.columns)
         grids, notes = [], []
         for j in positions:
             column, values = rows.columns[j], _present(rows.x[:, j])
@@ -71,7 +76,7 @@ class GridRule:
             codes = distinct[:0] if column.is_categorical else far_codes(distinct, counts)
             is_code = np.isin(distinct, codes)
             if j in given:
-                grid = _given_grid(column, given[j])
+                grid = given[j]
             elif column.is_categorical:
                 grid = np.sort(distinct[np.argsort(-counts, kind="stable")[:MOST_LEVELS]])
                 if len(grid) < len(distinct):

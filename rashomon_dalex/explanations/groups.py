@@ -9,11 +9,13 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import Column, level_text
 from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.data.partitions import Partition
 from rashomon_dalex.data.rows import Rows
-from rashomon_dalex.explanations.chosen import Chosen
+from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.limits import MAX_GROUPS, check_limit
 
 MISSING_GROUP = "(missing)"
+CHECKED_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +28,14 @@ class Groups:
     """Groups x the columns at `positions`, with inf for a missing value."""
 
     @classmethod
-    def of(cls, dataset: Dataset, chosen: Chosen, groups: Any) -> "Groups":
+    def of(cls, dataset: Dataset, used_rows: UsedRows, groups: Any) -> "Groups":
         if groups is None:
             return cls()
         positions = dataset.positions(groups)
-        found = _distinct([chosen.rows.x[:, positions]])
-        if chosen.uses_cluster:
-            found = _distinct(part.distinct(positions) for part in chosen.parts)
-        columns = [chosen.rows.columns[j] for j in positions]
+        found = _distinct([used_rows.rows.x[:, positions]])
+        if used_rows.uses_cluster:
+            found = _distinct(part.distinct(positions) for part in used_rows.parts)
+        columns = [used_rows.rows.columns[j] for j in positions]
         names = ["_".join(map(_group_text, columns, values)) for values in found]
         if len(set(names)) < len(names):
             names = [" / ".join(map(_group_text, columns, values)) for values in found]
@@ -50,6 +52,14 @@ class Groups:
     def weights(self, rows: Rows) -> Array:
         """Groups x rows: a row's weight in its own group, and 0 in the others."""
         return self.holds(rows) * rows.row_weights
+
+
+def check_groups(dataset: Dataset, partitions: Iterable[Partition], groups: Any) -> None:
+    if groups is not None:
+        positions = dataset.positions(groups)
+        _distinct(
+            partition.rows.sample(CHECKED_ROWS, 0).x[:, positions] for partition in partitions
+        )
 
 
 def _distinct(tables: Iterable[Array]) -> Array:

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rashomon_dalex.explanations.chosen import Chosen, single_rows
 from rashomon_dalex.explanations.context import RANGE, crossed, describe, value_keys, with_classes
 from rashomon_dalex.explanations.grids import GridRule
+from rashomon_dalex.explanations.used_rows import UsedRows, single_rows
 from rashomon_dalex.limits import check_result_size
 from rashomon_dalex.results import RashomonIce
 from rashomon_dalex.results.base import combine
@@ -19,9 +19,9 @@ def ice(
     selection: Selection, new_rows: Any, *, variables: Any, data: Any, rule: GridRule, center: bool
 ) -> RashomonIce:
     dataset, shown = selection.dataset, selection.dataset.target.shown
-    chosen, ids = single_rows(selection, new_rows)
-    rows, positions = chosen.rows, rule.variables(dataset, variables)
-    grid_rows = Chosen.of(selection, data, None, 0)
+    used_rows, ids = single_rows(selection, new_rows)
+    rows, positions = used_rows.rows, rule.variables(dataset, variables)
+    grid_rows = UsedRows.of(selection, data, None, 0)
     sweeps, notes = rule.sweeps(dataset, grid_rows.for_grids, positions)
     if grid_rows.source == "given":  # both frames may bring new levels, which need distinct codes
         rows = rows.encode(rows.to_frame(), grid_rows.rows.columns)
@@ -49,7 +49,7 @@ def ice(
     tables["observed"] = with_classes(observed, selection).assign(estimate=own.ravel())
     info = describe(
         selection,
-        [chosen],
+        [used_rows],
         columns,
         notes=notes,
         grids=sweeps,

@@ -11,7 +11,6 @@ from scipy.stats import rankdata
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import InputError
-from rashomon_dalex.explanations.chosen import Chosen
 from rashomon_dalex.explanations.context import (
     RANGE,
     describe,
@@ -20,6 +19,7 @@ from rashomon_dalex.explanations.context import (
     with_classes,
 )
 from rashomon_dalex.explanations.contributions import Shap
+from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.progress import progress_bar
 from rashomon_dalex.results import RashomonImportance
 from rashomon_dalex.results.base import combine
@@ -46,7 +46,7 @@ def shuffled_together(
 
 def by_permutation(
     selection: Selection,
-    samples: Sequence[Chosen],
+    samples: Sequence[UsedRows],
     blocks: dict[str, list[int]],
     *,
     type: str,
@@ -57,9 +57,9 @@ def by_permutation(
 ) -> RashomonImportance:
     names, parts = [FULL_MODEL, *blocks, BASELINE], []
     with progress_bar("Shuffling", len(samples) * rounds * len(blocks), verbose) as bar:
-        for chosen in samples:
+        for used_rows in samples:
             losses = _losses(
-                selection, chosen.rows, list(blocks.values()), metric, rounds, seed, bar
+                selection, used_rows.rows, list(blocks.values()), metric, rounds, seed, bar
             )
             if type == "ratio" and not (losses[:, 0] > 0).all():
                 raise InputError("A member's loss is 0, so it has no ratio. Use type='difference'.")
@@ -71,7 +71,9 @@ def by_permutation(
             )
     keys = pd.DataFrame({"variable": names * len(samples)})
     if len(samples) > 1:
-        keys["data"] = np.repeat([chosen.source for chosen in samples], len(names)).astype(object)
+        keys["data"] = np.repeat([used_rows.source for used_rows in samples], len(names)).astype(
+            object
+        )
     loss = metric.loss_title
     measure = {"difference": f"Increase in {loss}", "ratio": f"Ratio of {loss}"}.get(type, loss)
     info = describe(
@@ -140,7 +142,7 @@ def by_impurity(selection: Selection, positions: list[int]) -> RashomonImportanc
             f"These members record no gains from splits, and are left out: {', '.join(lacking)}."
         )
     trained_on = replace(
-        Chosen.of_part("train", selection.dataset.part("train")), uses_cluster=True
+        UsedRows.of_partition("train", selection.dataset.partition("train")), uses_cluster=True
     )
     info = describe(
         selection,
@@ -156,19 +158,25 @@ def by_impurity(selection: Selection, positions: list[int]) -> RashomonImportanc
 
 def by_shap(
     selection: Selection,
-    chosen: Chosen,
-    background: Chosen,
+    used_rows: UsedRows,
+    background: UsedRows,
     positions: list[int],
     seed: int,
     verbose: bool,
 ) -> RashomonImportance:
-    shap = Shap.of(selection, chosen.rows, background, seed, verbose)
+    shap = Shap.of(selection, used_rows.rows, background, seed, verbose)
     values, columns = shap.values[:, :, positions], [shap.rows.columns[j] for j in positions]
-    means = np.average(np.abs(values), axis=1, weights=chosen.rows.weights)
+    means = np.average(np.abs(values), axis=1, weights=used_rows.rows.weights)
     keys = with_classes(pd.DataFrame({"variable": [str(c.name) for c in columns]}), selection)
     measure = "Mean absolute SHAP value"
     info = describe(
-        selection, [chosen], columns, random_state=seed, type="shap", measure=measure, **shap.facts
+        selection,
+        [used_rows],
+        columns,
+        random_state=seed,
+        type="shap",
+        measure=measure,
+        **shap.facts,
     )
     tables = _ranked(keys, means.reshape(len(means), -1), info).tables
     swarm = value_keys(columns, [shap.rows.x[:, j] for j in positions])

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rashomon_dalex.explanations.chosen import Chosen
 from rashomon_dalex.explanations.context import RANGE, crossed, describe
+from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.results import RashomonPerformance
 from rashomon_dalex.results.base import combine
 from rashomon_dalex.selection.cluster_scores import cluster_can_score, cluster_scores
@@ -21,22 +21,24 @@ NOTES = {
 
 def performance(selection: Selection, data: Any) -> RashomonPerformance:
     pool, target = selection.pool, selection.dataset.target
-    chosen = Chosen.of(selection, data, None, 0, labelled=True)
+    used_rows = UsedRows.of(selection, data, None, 0, labelled=True)
     metrics = {name: METRICS[name] for name in TASK_METRICS[target.task]}
     if pool.metric.function is not None:
         metrics = {pool.metric.name: pool.metric} | {
             n: m for n, m in metrics.items() if n != pool.metric.name
         }
     models = pool.open(pool.entries)
-    if len(chosen.parts) == 1 and cluster_can_score(models, list(metrics.values())):
-        chosen = chosen.reaching(None)
-    if chosen.uses_cluster:
-        scores = cluster_scores(models, chosen.parts[0], target, list(metrics.values()))
+    if len(used_rows.parts) == 1 and cluster_can_score(
+        models, used_rows.parts[0], list(metrics.values())
+    ):
+        used_rows = used_rows.on_cluster_if_asked(None)
+    if used_rows.uses_cluster:
+        scores = cluster_scores(models, used_rows.parts[0], target, list(metrics.values()))
     else:
         # One pass over each model costs less than reading those outside the set.
-        predictions = scorer_of(models, pool.dataset, in_process=False).predict(chosen.rows)
+        predictions = scorer_of(models, pool.dataset, in_process=False).predict(used_rows.rows)
         scores = np.column_stack(
-            [metric.scores(target, chosen.rows, predictions) for metric in metrics.values()]
+            [metric.scores(target, used_rows.rows, predictions) for metric in metrics.values()]
         )
 
     keys, size = pd.DataFrame({"metric": list(metrics)}), len(selection.members)
@@ -51,8 +53,8 @@ def performance(selection: Selection, data: Any) -> RashomonPerformance:
         size=np.pad(sizes, (0, len(board) - len(gaps)), mode="edge"),
         ratio=lambda table: table["size"] / len(board),
     )
-    note = NOTES.get("train" if chosen.source == "all" else chosen.source)
+    note = NOTES.get("train" if used_rows.source == "all" else used_rows.source)
     titles = {name: metric.title for name, metric in metrics.items()}
     return RashomonPerformance(
-        tables, describe(selection, [chosen], [], notes=[note] if note else [], metrics=titles)
+        tables, describe(selection, [used_rows], [], notes=[note] if note else [], metrics=titles)
     )

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rashomon_dalex.explanations.chosen import single_rows
 from rashomon_dalex.explanations.context import RANGE, describe, with_classes
+from rashomon_dalex.explanations.used_rows import single_rows
 from rashomon_dalex.limits import check_result_size
 from rashomon_dalex.results import RashomonPrediction
 from rashomon_dalex.results.base import combine
@@ -15,11 +15,11 @@ from rashomon_dalex.selection.pool import Selection
 
 
 def prediction(selection: Selection, data: Any) -> RashomonPrediction:
-    chosen, ids = single_rows(selection, data)
+    used_rows, ids = single_rows(selection, data)
     scorer, target = selection.scorer, selection.dataset.target
     n_classes = len(target.classes) if target.task == "multiclass" else 0
     check_result_size(len(scorer.models), len(ids), 1, n_classes, "Take fewer rows at a time.")
-    predictions = scorer.predict(chosen.rows)
+    predictions = scorer.predict(used_rows.rows)
     keys = with_classes(pd.DataFrame({"row": ids}), selection)
     tables = combine(
         keys, predictions[..., target.shown].reshape(len(predictions), -1), scorer.labels, RANGE
@@ -38,4 +38,4 @@ def prediction(selection: Selection, data: Any) -> RashomonPrediction:
         tables["estimates"]["label"] = np.repeat(labels, len(keys) // len(ids))
         tables["estimates"]["ambiguous"] = np.repeat(ambiguous, len(keys) // len(ids))
         ambiguity = float(ambiguous.mean())
-    return RashomonPrediction(tables, describe(selection, [chosen], [], ambiguity=ambiguity))
+    return RashomonPrediction(tables, describe(selection, [used_rows], [], ambiguity=ambiguity))

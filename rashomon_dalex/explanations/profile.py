@@ -1,6 +1,7 @@
 """`model_profile` for single variables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,19 +40,21 @@ DRAWN_ROWS = 50
 RUG_ROWS = 300
 
 
-def profile(
-    request: Request, positions: list[int], type: str, span: float | None
-) -> RashomonProfile:
-    selection, chosen, groups = request.selection, request.chosen, request.groups
-    rows, shown = chosen.rows, selection.dataset.target.shown
-    grids, notes = request.rule.sweeps(
-        selection.dataset, chosen.for_grids, positions, with_codes=type == "partial"
+def profile(request: Request) -> RashomonProfile:
+    positions, type, span = request.options.positions, request.options.type, request.options.span
+    selection, used_rows, groups = request.selection, request.used_rows, request.groups
+    rows, shown = used_rows.rows, selection.dataset.target.shown
+    grids, notes = request.options.rule.sweeps(
+        selection.dataset, used_rows.for_grids, positions, with_codes=type == "partial"
     )
     query = Query(rows, grids)
     request.check_size(query.width)
     points = value_keys([rows.columns[j] for j in positions], [grid.grid for grid in grids])
     tables, confidence = {"rug": _rug(rows, grids)}, None
-    with one_blas_thread(), progress_bar("Profiling", chosen.n_used, request.verbose) as bar:
+    with (
+        one_blas_thread(),
+        progress_bar("Profiling", used_rows.n_used, request.options.verbose) as bar,
+    ):
         if type == "partial":
             kept = sample_positions(len(rows), KEPT_ROWS, request.band.random_state)
             averages = _partial(request, query, kept, bar)
@@ -104,7 +107,7 @@ def _with_confidence(
     try:
         return request, confidence_band(request, grids, averages, kept, bar)
     except NoConfidenceBand as reason:
-        return request.without_confidence(str(reason)), None
+        return replace(request, options=request.options.without_confidence(str(reason))), None
 
 
 def _partial(request: Request, query: Query, kept: Array, bar: Any) -> Averages:
@@ -112,7 +115,7 @@ def _partial(request: Request, query: Query, kept: Array, bar: Any) -> Averages:
     # The kept rows' curves, and the table of those that are drawn.
     per_row, n_drawn = query.width * scorer.target.n_outputs, min(len(kept), DRAWN_ROWS)
     check_memory(len(kept) * per_row, 8 * per_row * (len(kept) + 16 * n_drawn), FEWER_POINTS)
-    if not request.chosen.uses_cluster:
+    if not request.used_rows.uses_cluster:
         return partial_dependence(scorer, query, groups, bar, kept)
 
     def means(rows: Rows) -> Array:
@@ -120,17 +123,19 @@ def _partial(request: Request, query: Query, kept: Array, bar: Any) -> Averages:
 
     of_kept = scorer.answer(Query(query.rows[kept], query.sweeps))
     ice = np.concatenate([batch.mean(axis=0) for _, batch in of_kept])
-    return Averages(over_batches(request.chosen.batches(), groups, means), ice)
+    return Averages(over_batches(request.used_rows.batches(), groups, means), ice)
 
 
 def _local(request: Request, query: Query, type: str, span: float | None, bar: Any) -> Array:
     """The profiles that use each row only near its own value."""
     scorer, groups = request.selection.scorer, request.groups
-    work = (scorer, query, request.chosen.batches(), groups, bar)
+    work = (scorer, query, request.used_rows.batches(), groups, bar)
     if type == "conditional":
         return kernel_profile(*work, span=span or DALEX_SPAN, accumulate=False)
     if span is None:
-        given = [request.selection.dataset.positions([name])[0] for name in request.rule.splits]
+        given = [
+            request.selection.dataset.positions([name])[0] for name in request.options.rule.splits
+        ]
         others = [sweep.position for sweep in query.sweeps if sweep.position not in given]
         return local_effects(*work, wide_bins=others) + _mean_predictions(request, groups)
     curves = kernel_profile(*work, span=span, accumulate=True)
@@ -146,7 +151,7 @@ def _mean_predictions(request: Request, groups: Groups) -> Array:
             shares = weights / weights.sum(axis=1, keepdims=True)
         return (shares @ request.selection.scorer.predict(rows))[:, :, None]
 
-    return over_batches(request.chosen.batches(), groups, means)
+    return over_batches(request.used_rows.batches(), groups, means)
 
 
 def _rug(rows: Rows, grids: Sequence[Grid]) -> pd.DataFrame:
@@ -161,7 +166,7 @@ def _rug(rows: Rows, grids: Sequence[Grid]) -> pd.DataFrame:
 
 
 def _present_by_curve(request: Request, positions: list[int]) -> pd.DataFrame:
-    rows, groups = request.chosen.rows, request.groups
+    rows, groups = request.used_rows.rows, request.groups
     keys = pd.DataFrame({"variable": [str(rows.names[j]) for j in positions]})
     if groups.names is not None:
         keys = crossed(keys, pd.DataFrame({"group": groups.names}))
@@ -173,7 +178,7 @@ def _drawn_ice(request: Request, points: pd.DataFrame, kept: Array, ice: Array) 
     drawn = sample_positions(len(kept), DRAWN_ROWS, 0)
     rows = pd.DataFrame({"row": kept[drawn]})
     if request.groups.names is not None:
-        of_rows = request.groups.holds(request.chosen.rows[kept[drawn]]).argmax(axis=0)
+        of_rows = request.groups.holds(request.used_rows.rows[kept[drawn]]).argmax(axis=0)
         rows["group"] = np.array(request.groups.names, dtype=object)[of_rows]
     return with_classes(crossed(rows, points), request.selection).assign(
         estimate=ice[drawn].ravel()

@@ -1,59 +1,46 @@
-"""The checked arguments of `model_profile`."""
+"""A call of `model_profile`: its options, with the set and the rows that they apply to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.errors import InputError, check_choice
-from rashomon_dalex.explanations.chosen import Chosen
+from rashomon_dalex.errors import InputError
 from rashomon_dalex.explanations.context import crossed, describe, present_counts, with_classes
-from rashomon_dalex.explanations.grids import Grid, GridRule
+from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.explanations.groups import Groups
-from rashomon_dalex.inference.bands import MEMBER_BANDS, Band
+from rashomon_dalex.explanations.profile_options import ProfileOptions
+from rashomon_dalex.explanations.used_rows import UsedRows
+from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.limits import check_result_size
 from rashomon_dalex.selection.pool import Selection
 
+AUTO_ROWS_OF_SURFACES = 1_000
 FEWER_POINTS = "Take fewer variables or grid points."
-
-
-def checked_band(
-    type: Any, estimator: Any, simultaneous: Any, level: Any, B: Any, seed: int
-) -> Band:
-    check_choice("band", type, ["auto", "total", *MEMBER_BANDS])
-    check_choice("estimator", estimator, ["rashomon", "corrected"])
-    band = Band.checked(type if type in MEMBER_BANDS else "bootstrap", level, B, seed)
-    if estimator == "corrected":
-        if type not in ("auto", "bootstrap"):
-            raise InputError(f"The corrected profile has its own band. Leave out band={type!r}.")
-        return replace(band, type="corrected", simultaneous=bool(simultaneous))
-    if type not in MEMBER_BANDS:
-        return replace(
-            band, type="total", simultaneous=bool(simultaneous), shows_members=type == "auto"
-        )
-    if simultaneous:
-        raise InputError(f"simultaneous=True needs a confidence band. Leave out band={type!r}.")
-    return band
 
 
 @dataclass(frozen=True, eq=False)
 class Request:
     selection: Selection
-    chosen: Chosen
-    rule: GridRule
+    options: ProfileOptions
+    used_rows: UsedRows
     groups: Groups
-    band: Band
-    verbose: bool
-    why_no_confidence: str | None = None
 
-    def without_confidence(self, reason: str) -> "Request":
-        """With the members' band alone, unless the user asked for a confidence band by name."""
-        if self.band.simultaneous or not self.band.shows_members:
-            raise InputError(f"No confidence band is possible: {reason}.")
-        return replace(self, band=self.band.of_members, why_no_confidence=reason)
+    @classmethod
+    def of(cls, selection: Selection, options: ProfileOptions) -> "Request":
+        size = selection.sample_size(options.N, AUTO_ROWS_OF_SURFACES if options.pairs else None)
+        used_rows = UsedRows.of(selection, options.data, size, options.band.random_state)
+        used_rows = used_rows.on_cluster_if_asked(size)
+        return cls(
+            selection, options, used_rows, Groups.of(selection.dataset, used_rows, options.groups)
+        )
+
+    @property
+    def band(self) -> Band:
+        return self.options.band
 
     def check_size(self, n_points: int, n_variables: int = 1) -> None:
         """`n_variables` is 2 for surfaces. Each has three key columns."""
@@ -90,17 +77,17 @@ class Request:
         return keys.iloc[order].reset_index(drop=True), values[:, order]
 
     def info(self, grids: Sequence[Grid], notes: list[str], **more: Any) -> dict[str, Any]:
-        rows, positions = self.chosen.rows, [grid.position for grid in grids]
+        rows, positions = self.used_rows.rows, [grid.position for grid in grids]
         return describe(
             self.selection,
-            [self.chosen],
+            [self.used_rows],
             [rows.columns[j] for j in positions],
             band=self.band,
             notes=notes,
             random_state=self.band.random_state,
             grids=grids,
             groups=self.groups.variables,
-            why_no_confidence=self.why_no_confidence,
+            why_no_confidence=self.options.why_no_confidence,
             present=present_counts(rows, positions),
             **more,
         )

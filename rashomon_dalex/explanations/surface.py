@@ -7,7 +7,6 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
-from rashomon_dalex.errors import InputError
 from rashomon_dalex.explanations.averages import over_batches, partial_dependence
 from rashomon_dalex.explanations.context import crossed, value_keys
 from rashomon_dalex.explanations.request import Request
@@ -19,13 +18,14 @@ from rashomon_dalex.scoring.query import Query
 DEFAULT_POINTS_PER_AXIS = 25
 
 
-def surface(request: Request, pairs: list[list[int]]) -> RashomonSurface:
-    if any(len(pair) != 2 for pair in pairs):
-        raise InputError("Each pair in variables must name two different variables.")
-    selection, rows, groups = request.selection, request.chosen.rows, request.groups
-    rule = replace(request.rule, points=request.rule.points or DEFAULT_POINTS_PER_AXIS)
+def surface(request: Request) -> RashomonSurface:
+    pairs = request.options.pairs
+    selection, rows, groups = request.selection, request.used_rows.rows, request.groups
+    rule = replace(
+        request.options.rule, points=request.options.rule.points or DEFAULT_POINTS_PER_AXIS
+    )
     positions = list(dict.fromkeys(j for pair in pairs for j in pair))
-    sweeps, notes = rule.sweeps(selection.dataset, request.chosen.for_grids, positions)
+    sweeps, notes = rule.sweeps(selection.dataset, request.used_rows.for_grids, positions)
     sweep_of = dict(zip(positions, sweeps, strict=True))
     request.check_size(sum(len(sweep_of[a].grid) * len(sweep_of[b].grid) for a, b in pairs), 2)
 
@@ -46,8 +46,10 @@ def surface(request: Request, pairs: list[list[int]]) -> RashomonSurface:
         return np.concatenate(slices, axis=2)
 
     n_passes = sum(len(sweep_of[a].grid) for a, _ in pairs)
-    with progress_bar("Profiling", n_passes * request.chosen.n_used, request.verbose) as bar:
-        surfaces = over_batches(request.chosen.batches(), groups, means)
+    with progress_bar(
+        "Profiling", n_passes * request.used_rows.n_used, request.options.verbose
+    ) as bar:
+        surfaces = over_batches(request.used_rows.batches(), groups, means)
     keys, values = request.cells(pd.concat(points, ignore_index=True), surfaces)
     tables = combine(keys, values, selection.scorer.labels, request.band)
     tables["estimates"]["spread"] = np.ptp(values, axis=0)

@@ -29,16 +29,6 @@ class NoConfidenceBand(Exception):
     """The message says why."""
 
 
-def why_impossible(request: Request, type: str, has_pairs: bool) -> str | None:
-    if type != "partial" or has_pairs:
-        return "only partial dependence on single variables has one"
-    if request.selection.pool.folds is None and not len(request.selection.dataset.test):
-        return "it needs rows that the models were not trained on. Pass such rows as test="
-    if request.chosen.positions is None:
-        return "it needs the set's own rows, as with data='all', 'train' or 'test'"
-    return None
-
-
 def confidence_band(
     request: Request, grids: Sequence[Grid], averages: Averages, kept: Array, bar: Any
 ) -> Array:
@@ -47,14 +37,14 @@ def confidence_band(
     Each is groups x grid points x outputs. The ends are NaN where no rows inform them.
     """
     target, groups = request.selection.dataset.target, request.groups
-    query, is_total = Query(request.chosen.rows, tuple(grids)), request.band.type == "total"
+    query, is_total = Query(request.used_rows.rows, tuple(grids)), request.band.type == "total"
     try:
         held_out = HeldOut.of(request)
         fit = CrossFit.of(request, held_out, grids, bar)
         without_folds = _without_folds(request, held_out.fold_scorers * is_total, query, bar)
     except ModelError as error:
         raise NoConfidenceBand(str(error).rstrip(".")) from error
-    rows, averaged = fit.query.rows, request.chosen.rows[kept]
+    rows, averaged = fit.query.rows, request.used_rows.rows[kept]
     measured = rows.x.copy()
     for grid in grids:
         measured[grid.is_code(measured[:, grid.position]), grid.position] = np.nan

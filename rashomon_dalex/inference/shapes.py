@@ -35,7 +35,7 @@ class Average:
     curves: Array
     kept: Array
     """The share of each coefficient that is kept."""
-    doubt: Array
+    shape_errors: Array
     """Factors of the error of the shape and of the step."""
     evidence: float
     """The log marginal likelihood, against that of the free terms alone."""
@@ -71,9 +71,13 @@ def average(
     steps, size = heights - absorbed @ to_grid, sizes.mean(axis=0)[:, None]
     drawn = (kept * mean) @ to_grid
     drawn[has_step] += size * steps
-    doubt = [drawn - drawn.mean(axis=0), steps / np.sqrt(information)[:, None], size * of_side]
+    shape_errors = [
+        drawn - drawn.mean(axis=0),
+        steps / np.sqrt(information)[:, None],
+        size * of_side,
+    ]
     curves = (coefficients * kept.mean(axis=0)) @ to_grid + sizes @ steps / N_DRAWS
-    return Average(curves, kept.mean(axis=0), np.vstack(doubt) / np.sqrt(N_DRAWS), in_all)
+    return Average(curves, kept.mean(axis=0), np.vstack(shape_errors) / np.sqrt(N_DRAWS), in_all)
 
 
 def _priors(roughness: Array, signal: float) -> tuple[Array, Array]:

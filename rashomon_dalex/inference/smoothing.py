@@ -76,7 +76,7 @@ def _fit(
         of_units = clustered.sums(at_rows * precisions[:, None])
         noise = np.asarray(np.linalg.qr(of_units, mode="r")) * fit.kept
     bias = np.diag(np.sqrt(fit.kept * np.maximum(1 - fit.kept, 0)))
-    return fit.curves, np.vstack([noise @ to_grid, bias @ to_grid, fit.doubt]), fit.evidence
+    return fit.curves, np.vstack([noise @ to_grid, bias @ to_grid, fit.shape_errors]), fit.evidence
 
 
 def _step_sums(steps: Steps, at_rows: Array, outcomes: Array, precisions: Array) -> shapes.StepSums:

@@ -12,7 +12,7 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import check_choice
 from rashomon_dalex.inference.bands import Band
-from rashomon_dalex.plots.wording import drawn_bands
+from rashomon_dalex.presentation.figures.wording import drawn_bands
 from rashomon_dalex.results import wording
 from rashomon_dalex.results.captions import caption
 from rashomon_dalex.results.table import Table
@@ -81,14 +81,14 @@ class Result(ABC):
 
     def plot(self, *others: "Result", **options: Any) -> Any:
         """A matplotlib Figure. `path=` also writes it; docs/figures.md lists the options."""
-        from rashomon_dalex.plots.dispatch import draw
+        from rashomon_dalex.presentation.figures.dispatch import draw
 
         return draw(self, *others, **options)
 
     def caption(self, *others: "Result", **options: Any) -> str:
         """The caption of the figure that `plot` draws from the same arguments."""
         if others or options:
-            from rashomon_dalex.plots.dispatch import checked_options
+            from rashomon_dalex.presentation.figures.dispatch import checked_options
 
             options = checked_options(self, others, options)[1]
         return caption(self, *others, **options)

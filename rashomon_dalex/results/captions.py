@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from rashomon_dalex.inference.bands import CONFIDENCE_BANDS
-from rashomon_dalex.plots import wording as figures
+from rashomon_dalex.presentation.figures import wording as figures
 from rashomon_dalex.results import wording
 from rashomon_dalex.results.curves import value_text
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rashomon_dalex.plots import wording
+from rashomon_dalex.presentation.figures import wording
 from rashomon_dalex.results.curves import value_text
 
 MOST_NAMED = 12

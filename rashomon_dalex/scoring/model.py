@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -41,13 +41,18 @@ class Formula(ABC):
 class Model(ABC):
     """Outputs are in the model's own class order until `in_target_order` is applied."""
 
+    backend: ClassVar[str]
     knows_unseen_levels = False
+    takes_users_frames = False
+    """It predicts from pandas frames in the user's own dtypes, as dalex would pass them."""
 
     def __init__(
         self, original: Any, columns: Schema, positions: list[int], model_id: str, family: str
     ) -> None:
         self.original = original
         self.given_explainer: Any = None
+        self.function: Callable[[Any, Any], Any] | None = None
+        """The user's own predict function."""
         self.columns = columns
         self.positions = positions
         """Where the model's inputs stand among the columns."""
@@ -56,14 +61,16 @@ class Model(ABC):
         self.label = model_id
         self.class_order: list[int] = []
         """For each of the target's classes, its place among the model's."""
-        self.class_is_assumed = False
+        self.is_meaning_known = True
+        """The model itself vouches for the scale and class of what it predicts."""
         self.formula: Formula | None = None
         self.why_plain: str | None = None
         self.takes_missing = True
+        self._fold_models: dict[int, Model] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         # What was read from a model stays in memory; a copy reads it again.
-        return {**self.__dict__, "formula": None, "why_plain": None}
+        return {**self.__dict__, "formula": None, "why_plain": None, "_fold_models": {}}
 
     @property
     def batch_key(self) -> Hashable:
@@ -79,10 +86,25 @@ class Model(ABC):
     def read(self, sample: Rows) -> Formula:
         """The model as a formula, not yet checked. Raises `Unsupported`."""
 
+    def without_fold(self, fold: int) -> "Model":
+        """The model as it was trained without this fold of the training rows."""
+        if fold not in self._fold_models:
+            found = self._fold_models[fold] = self._without_fold(fold)
+            found.label, found.class_order = f"{self.label} (fold {fold + 1})", self.class_order
+        return self._fold_models[fold]
+
+    def _without_fold(self, fold: int) -> "Model":
+        raise NotImplementedError
+
+    def has_finer_probabilities(self, rows: Rows) -> bool:
+        """Whether it could give probabilities other than 0 and 1, if asked in another way."""
+        return False
+
     def for_explainer(self) -> Any:
         return self.original
 
     def split_importance(self) -> dict[Hashable, float] | None:
+        """Each input's total gain from splits. None for a model without trees."""
         return None
 
     def formula_covers(self, rows: Rows) -> bool:

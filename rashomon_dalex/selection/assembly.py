@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from rashomon_dalex.backends.interface import Adapter
+from rashomon_dalex.backends.registry import as_table, backend
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.labelled import Labelled, find_name
 from rashomon_dalex.data.repeats import with_repeats_settled
@@ -13,26 +15,37 @@ from rashomon_dalex.data.suspects import counts_rows
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, listing
 from rashomon_dalex.scoring.model import Model
-from rashomon_dalex.selection.candidates import Candidate, check_explainer, function_model
-from rashomon_dalex.selection.h2o_frames import opened
+from rashomon_dalex.selection.candidates import Candidate, check_explainer, gather
+from rashomon_dalex.selection.metrics import choose_metric
+from rashomon_dalex.selection.pool import Pool
+from rashomon_dalex.selection.ranking import rank
 
 OWN_WEIGHTS = "_weights_"
 """The column for the weights that Explainers carry."""
 
 
+def rank_fitted(
+    models: Any, data: Any, y: Any, *, metric: Any, check_calibration: bool, **table_options: Any
+) -> Pool:
+    bound, dataset, notes = assemble(models, data, y, **table_options)
+    chosen = choose_metric(metric, dataset.target, weighted=dataset.weights_name is not None)
+    return rank(bound, dataset, chosen, notes=notes, check_calibration=check_calibration)
+
+
 def assemble(
-    candidates: list[Candidate],
+    models: Any,
     data: Any,
     y: Any,
     *,
-    test: Any,
-    weights: Hashable | None,
-    task: str | None,
-    positive_class: Any,
+    test: Any = None,
+    weights: Hashable | None = None,
+    task: str | None = None,
+    positive_class: Any = None,
 ) -> tuple[list[Model], Dataset, list[str]]:
     """The models, their data, and notes on how the two fit."""
-    data, y = opened((data, y))
-    train, held = _tables(candidates, data, y, opened(test), weights or OWN_WEIGHTS)
+    candidates, repeats = gather(models)
+    data, y = as_table((data, y))
+    train, held = _tables(candidates, data, y, as_table(test), weights or OWN_WEIGHTS)
     first = train or held
     assert first is not None
     available = list(first.frame.columns)
@@ -49,20 +62,14 @@ def assemble(
     first = train or held
     assert first is not None
 
-    inputs, categorical = [], set()
-    for candidate in candidates:
-        if candidate.is_h2o:
-            from rashomon_dalex.h2o_backend.inputs import describe, task_of
-
-            description = describe(candidate.original)
-            names = _found(description.features, available, candidate.label)
-            categorical |= {name for name in names if description.domains.get(str(name))}
-            task = task or task_of(candidate.original)
-        else:
-            names = _found(candidate.input_names(available), available, candidate.label)
-            task = task or ("classification" if candidate.classes else None)
-        inputs.append(names)
-    used = {name for names in inputs for name in names}
+    adapters = [candidate.adapter for candidate in candidates]
+    inputs = {c.label: _found(c.input_names(available), available, c.label) for c in candidates}
+    categorical = {name for adapter in adapters for name in adapter.categorical_inputs()}
+    unexplained = {
+        n: why for adapter in adapters for n, why in adapter.unexplained_inputs().items()
+    }
+    task = task or next(filter(None, (adapter.task for adapter in adapters)), None)
+    used = {name for names in inputs.values() for name in names}
     if not used:
         raise InputError("The data has no column to predict from.")
     dataset = Dataset.build(
@@ -71,13 +78,14 @@ def assemble(
         Target.describe(first.target_values(), task, positive_class),
         names=[name for name in available if name in used],
         weights=weights,
-        categorical=categorical,
+        categorical=[name for name in available if str(name) in categorical],
         is_fitted=True,
     )
     unused = {name: "no model uses it" for name in available if name not in used}
-    dataset = _checked(replace(dataset, left_out=dataset.left_out | unused))
-    models, notes = wrap(candidates, dataset, inputs)
-    return models, dataset, [*dataset.findings, *notes]
+    roles = {name: unexplained[str(name)] for name in available if str(name) in unexplained}
+    dataset = _checked(replace(dataset, left_out=dataset.left_out | unused | roles))
+    bound, notes = _bind(candidates, dataset, inputs)
+    return bound, dataset, [*repeats, *dataset.findings, *notes]
 
 
 def _checked(dataset: Dataset) -> Dataset:
@@ -99,24 +107,20 @@ def _checked(dataset: Dataset) -> Dataset:
     return dataset.with_columns_checked()
 
 
-def wrap(
-    candidates: list[Candidate], dataset: Dataset, inputs: list[list[Hashable]]
+def _bind(
+    candidates: list[Candidate], dataset: Dataset, inputs: dict[str, list[Hashable]]
 ) -> tuple[list[Model], list[str]]:
-    of_h2o: list[Any] = []
-    notes: list[str] = []
-    if originals := [candidate.original for candidate in candidates if candidate.is_h2o]:
-        from rashomon_dalex.h2o_backend.inputs import adopt
-
-        of_h2o, notes = adopt(originals, dataset)
-    models = []
-    for i, candidate in enumerate(candidates):
-        model = of_h2o.pop(0) if candidate.is_h2o else function_model(candidate, dataset, inputs[i])
-        model.label = candidate.label
+    models, notes = dict[str, Model](), list[str]()
+    for name in dict.fromkeys(candidate.adapter.backend for candidate in candidates):
+        adapters = {c.label: c.adapter for c in candidates if c.adapter.backend == name}
+        bound, more = backend(name).bind(adapters, inputs, dataset)
+        models |= {model.label: model for model in bound}
+        notes += more
+    for candidate in candidates:
         if candidate.explainer is not None:
-            check_explainer(candidate, model.class_order, dataset)
-            model.given_explainer = None if candidate.is_h2o else candidate.explainer
-        models.append(model)
-    return models, notes
+            check_explainer(candidate, models[candidate.label].class_order, dataset)
+            models[candidate.label].given_explainer = candidate.explainer
+    return [models[candidate.label] for candidate in candidates], notes
 
 
 def _found(needed: list[Any], available: list[Hashable], label: str) -> list[Hashable]:
@@ -132,13 +136,13 @@ def _tables(
     candidates: list[Candidate], data: Any, y: Any, test: Any, weights: Hashable
 ) -> tuple[Labelled | None, Labelled | None]:
     """The training and the test rows."""
-    h2o_models = [candidate.original for candidate in candidates if candidate.is_h2o]
+    adapters = [candidate.adapter for candidate in candidates]
     explained = [c for c in candidates if c.explainer is not None and c.explainer.data is not None]
     if isinstance(test, str):
         if test != "own":
             raise InputError(f'test must be a frame, an (X, y) pair or "own", not {test!r}.')
         held = _own_rows(explained, weights)
-        return None if data is None else _labelled(data, y, h2o_models), held
+        return None if data is None else _labelled(data, y, adapters), held
     if data is None and explained:
         first = explained[0].explainer
         if first.y is None:
@@ -146,14 +150,8 @@ def _tables(
         named = y is not None and np.ndim(y) == 0
         train = Labelled.of(_weighted_rows(first, weights), first.y if y is None or named else y)
         train = replace(train, y=train.y.rename(y)) if named else train
-    elif data is None and h2o_models:
-        from rashomon_dalex.h2o_backend.inputs import training_data
-
-        train = _labelled(training_data(h2o_models[0]), y, h2o_models)
-    elif data is None:
-        raise InputError("Pass the training rows as data= and their target as y=.")
     else:
-        train = _labelled(data, y, h2o_models)
+        train = _labelled(_training_data(adapters) if data is None else data, y, adapters)
     if test is None:
         return train, None
     held = Labelled.of_test(test, train.y.name, is_computed=train.is_computed)
@@ -163,10 +161,19 @@ def _tables(
     return train, held
 
 
-def _labelled(data: Any, y: Any, h2o_models: list[Any]) -> Labelled:
-    if y is None and not h2o_models:
+def _training_data(adapters: list[Adapter]) -> Any:
+    for adapter in adapters:
+        if (data := adapter.training_data()) is not None:
+            return data
+    raise InputError("Pass the training rows as data= and their target as y=.")
+
+
+def _labelled(data: Any, y: Any, adapters: list[Adapter]) -> Labelled:
+    if y is None:
+        y = next(filter(None, (adapter.target_name() for adapter in adapters)), None)
+    if y is None:
         raise InputError("Pass y=, the target's column name or its values.")
-    return Labelled.of(data, h2o_models[0]._model_json["response_column_name"] if y is None else y)
+    return Labelled.of(data, y)
 
 
 def _weighted_rows(explainer: Any, name: Hashable) -> Any:

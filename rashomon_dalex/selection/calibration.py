@@ -62,7 +62,7 @@ class Calibration:
         self._deviations = self._outcomes - self._observed
         self._sd = np.sqrt(sample.mean(self._deviations**2))
         # A model's mean is itself an estimate, from the training rows.
-        n_train = dataset.part("train").n_rows
+        n_train = dataset.partition("train").n_rows
         self._with_training_noise = math.sqrt(1 + len(rows) / n_train) if n_train else 1.0
         learnt = null_prediction(dataset)
         self._plausible = np.minimum(learnt, self._observed), np.maximum(learnt, self._observed)

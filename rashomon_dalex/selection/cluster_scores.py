@@ -6,27 +6,28 @@ from typing import Any
 import numpy as np
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.parts import Part
+from rashomon_dalex.backends.registry import backend
+from rashomon_dalex.data.partitions import Partition
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.data.target import Target
-from rashomon_dalex.scoring.function_model import FunctionModel
 from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection.metrics import SMALLEST_PROBABILITY, Metric
 
 
-def cluster_can_score(models: Sequence[Model], metrics: Sequence[Metric]) -> bool:
-    return not any(isinstance(model, FunctionModel) for model in models) and not any(
-        metric.is_custom for metric in metrics
-    )
+def cluster_can_score(
+    predictors: Sequence[Any], partition: Partition, metrics: Sequence[Metric]
+) -> bool:
+    if partition.frame is None or any(metric.is_custom for metric in metrics):
+        return False
+    return all(p.backend == partition.frame.backend for p in predictors if isinstance(p, Model))
 
 
 def cluster_scores(
-    predictors: Sequence[Any], part: Part, target: Target, metrics: Sequence[Metric]
+    predictors: Sequence[Any], part: Partition, target: Target, metrics: Sequence[Metric]
 ) -> Array:
-    """Predictors x metrics. A predictor is an H2O model, or an array of constant outputs."""
-    from rashomon_dalex.h2o_backend.cluster_losses import Outcomes
-
-    outcomes = Outcomes(part, target)
+    """Predictors x metrics. A predictor is a model, or an array of constant outputs."""
+    assert part.frame is not None
+    outcomes = backend(part.frame.backend).cluster_outcomes(part, target)
 
     def scores(predictions: list[str]) -> list[float]:
         if target.task == "binary":

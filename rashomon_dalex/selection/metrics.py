@@ -89,6 +89,9 @@ class Metric:
             )
         return scores
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return super().__reduce_ex__(protocol) if self.is_custom else (_named, (self.name,))
+
     @property
     def is_custom(self) -> bool:
         """A user's function, which may bear the name of one of `METRICS`."""
@@ -121,6 +124,10 @@ TASK_METRICS = {
     "multiclass": ["logloss", "accuracy"],
 }
 """The default comes first."""
+
+
+def _named(name: str) -> Metric:
+    return METRICS[name]
 
 
 def choose_metric(metric: Any, target: Target, *, weighted: bool) -> Metric:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import entr
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.backends.registry import backend
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.inference.chance import Sample, critical_z
 from rashomon_dalex.scoring.model import Model
@@ -22,17 +23,21 @@ def null_prediction(dataset: Dataset) -> Array:
 def learnt_in_cross_validation(
     model: Model, dataset: Dataset, outcomes: Array, sample: Sample, *, n_models: int
 ) -> bool:
-    """As `follows_outcomes`, from the scores that H2O recorded, since it discards the predictions.
+    """As `follows_outcomes`, from the scores that a model recorded without its predictions.
 
     For noise, n R² and twice the gain in log-likelihood are at most the square of a z score,
     whatever the predictions are, and AUC has the variance of Mann and Whitney's statistic.
     """
-    from rashomon_dalex.h2o_backend.cross_validation import cross_validation_scores
 
     def recorded(name: str) -> float:
-        return float(cross_validation_scores([model], name, dataset.target)[0])
+        return float(backend(model.backend).recorded_scores([model], name, dataset.target)[0])
 
-    n = sample.effective_size * dataset.part("train").n_rows / dataset.n_train / FOLDS_INFLATION
+    n = (
+        sample.effective_size
+        * dataset.partition("train").n_rows
+        / dataset.n_train
+        / FOLDS_INFLATION
+    )
     shares = sample.mean(outcomes)
     if dataset.target.task == "regression":
         squares = [n * recorded("r2")]

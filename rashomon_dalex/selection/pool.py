@@ -36,7 +36,7 @@ class Pool:
     entries: Sequence[Entry]
     """Best first, as are the scores. Excluded models stand last."""
     open: Callable[[Sequence[Entry]], list[Model]]
-    """The models of entries. A loaded set starts H2O only when this is called."""
+    """The models of entries. A loaded set opens its models only when this is called."""
     scores: Array
     metric: Metric
     null_score: float
@@ -44,7 +44,7 @@ class Pool:
     ranked_on: str
     """Either "test" or "cross-validation"."""
     training: dict[str, Any] = field(default_factory=dict)
-    """The settings and seed of `automl`."""
+    """The settings and seed of `automl` or `fit`."""
     folds: Array | None = None
     notes: Sequence[str] = ()
     excluded: Mapping[str, str] = field(default_factory=dict)
@@ -128,7 +128,7 @@ class Selection:
     def facts(self) -> dict[str, Any]:
         """What every result records of the set that it describes."""
         pool, target = self.pool, self.dataset.target
-        ranked = self.dataset.part("test" if pool.ranked_on == "test" else "train")
+        ranked = self.dataset.partition("test" if pool.ranked_on == "test" else "train")
         return {
             "target": target.name,
             "task": target.task,

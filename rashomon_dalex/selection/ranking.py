@@ -1,18 +1,20 @@
 """Rank models on held-out rows, refusing those whose predictions mean something else."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.backends.interface import NoRecordedScores
+from rashomon_dalex.backends.registry import backend
 from rashomon_dalex.data.dataset import Dataset
-from rashomon_dalex.data.parts import Part
+from rashomon_dalex.data.partitions import Partition
 from rashomon_dalex.data.rows import Rows, sample_positions
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.inference.chance import Sample, follows_outcomes
-from rashomon_dalex.scoring.function_model import FunctionModel
 from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection import calibration
 from rashomon_dalex.selection.cluster_scores import cluster_can_score, cluster_scores
@@ -81,7 +83,7 @@ def rank(
     return Pool(
         dataset,
         list(ranked),
-        lambda entries: [ranked[entry] for entry in entries],
+        partial(_among, ranked),
         scores[order],
         metric,
         null,
@@ -91,6 +93,10 @@ def rank(
         beats_null=bool(gain > TIE * abs(null)) and has_learnt,
         **details,
     )
+
+
+def _among(models: Mapping[Entry, Model], entries: Sequence[Entry]) -> list[Model]:
+    return [models[entry] for entry in entries]
 
 
 def _counted(dataset: Dataset, positions: Array) -> tuple[Rows, Sample]:
@@ -109,7 +115,7 @@ def _outcomes(dataset: Dataset, rows: Rows) -> Array:
 def null_score(dataset: Dataset, metric: Metric) -> float:
     """The score of always predicting the training rows' mean or class shares."""
     target, constant = dataset.target, null_prediction(dataset)
-    part = dataset.part("test" if len(dataset.test) else "train")
+    part = dataset.partition("test" if len(dataset.test) else "train")
     if part.frame is not None:
         return float(_on_cluster([constant], part, target, metric)[0])
     predictions = np.tile(constant, (1, part.n_rows, 1))
@@ -118,39 +124,42 @@ def null_score(dataset: Dataset, metric: Metric) -> float:
 
 def _on_test_rows(models: Sequence[Model], dataset: Dataset, metric: Metric) -> tuple[Array, Array]:
     """The scores on all test rows, and the predictions for those that Python holds."""
-    part, target = dataset.part("test"), dataset.target
+    part, target = dataset.partition("test"), dataset.target
     predictions = scorer_of(models, dataset, in_process=False).predict(part.rows)
     for model, predicted in zip(models, predictions, strict=True):
-        if isinstance(model, FunctionModel) or model.class_is_assumed:
+        if not model.is_meaning_known:
             check_meaning(model, predicted, part.rows, target)
     if part.frame is not None:
         return _on_cluster(models, part, target, metric), predictions
     return metric.defined_scores(target, part.rows, predictions), predictions
 
 
-def _on_cluster(predictors: Sequence[Any], part: Part, target: Target, metric: Metric) -> Array:
-    if not cluster_can_score(predictors, [metric]):
+def _on_cluster(
+    predictors: Sequence[Any], part: Partition, target: Target, metric: Metric
+) -> Array:
+    if not cluster_can_score(predictors, part, [metric]):
         raise InputError(
-            f"The {part.n_rows:,} test rows stay on the cluster, which can score only H2O models, "
-            "by a named metric. Pass test= as a pandas frame."
+            f"The {part.n_rows:,} test rows stay on the cluster, which can score only its own "
+            "models, by a named metric. Pass test= as a pandas frame."
         )
     scores = cluster_scores(predictors, part, target, [metric])[:, 0]
     return metric.defined(scores, target, part.n_rows)
 
 
 def _cross_validated(models: Sequence[Model], dataset: Dataset, metric: Metric) -> Array:
-    if any(model.class_is_assumed for model in models):
-        raise InputError(NEEDS_TEST.format(why="only such rows can confirm which class is 1"))
-    if others := [model.label for model in models if isinstance(model, FunctionModel)]:
-        raise InputError(NEEDS_TEST.format(why=f"{others[0]} has no cross-validation scores"))
-    if metric.is_custom:
-        raise InputError(NEEDS_TEST.format(why="H2O's cross-validation did not use your function"))
-    from rashomon_dalex.h2o_backend.cross_validation import NotComparable, cross_validation_scores
-
+    scores = np.empty(len(models))
     try:
-        return cross_validation_scores(models, metric.name, dataset.target)
-    except NotComparable as why:
+        if metric.is_custom:
+            raise NoRecordedScores("no cross-validation used your function")
+        for name in dict.fromkeys(model.backend for model in models):
+            own = [i for i, model in enumerate(models) if model.backend == name]
+            group = [models[i] for i in own]
+            scores[own] = backend(name).recorded_scores(group, metric.name, dataset.target)
+        if not all(model.is_meaning_known for model in models):
+            raise NoRecordedScores("only such rows can confirm which class is 1")
+    except NoRecordedScores as why:
         raise InputError(NEEDS_TEST.format(why=why)) from None
+    return scores
 
 
 def check_meaning(model: Model, predicted: Array, rows: Rows, target: Target) -> None:
@@ -172,7 +181,7 @@ def check_meaning(model: Model, predicted: Array, rows: Rows, target: Target) ->
             "returns that probability, or pass task='regression'."
         )
     is_labels = np.isin(predicted, (0, 1)).all()
-    if is_labels and isinstance(model, FunctionModel) and model.has_finer_probabilities(rows):
+    if is_labels and model.has_finer_probabilities(rows):
         raise InputError(
             f"{label} predicts on another scale: labels, not {target.response}. "
             "Let its predict_function use predict_proba."

@@ -108,6 +108,21 @@ def _remove_empty_folders(path: Path, file_names: Iterable[str]) -> None:
             (path / inner).rmdir()
 
 
+def check_can_write(path: Path, *, is_folder: bool, overwrite: bool) -> None:
+    """Raise now what a later save to `path` would, and leave nothing."""
+    if is_folder:
+        _check_may_write(path.expanduser().resolve(), overwrite)
+    elif path.is_dir():
+        raise FileExistsError(f"{path} is a folder, so it is not replaced. Choose another path.")
+    elif path.exists() and not overwrite:
+        raise _exists(path)
+    nearest = next(folder for folder in (path, *path.parents) if folder.is_dir())
+    with tempfile.TemporaryFile(dir=nearest):
+        pass
+    if blocking := [parent for parent in path.parents if parent.is_file()]:
+        raise FileExistsError(f"{blocking[0]} is a file, not a folder. Choose another path.")
+
+
 @contextlib.contextmanager
 def new_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
     """A draft, with the same suffix, that takes the place of `path` once the block has finished.

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rashomon_dalex import __version__
 from rashomon_dalex.errors import InputError
+from rashomon_dalex.version import __version__
 
 FORMAT_VERSION = 2
 MANIFEST = "rashomon.json"

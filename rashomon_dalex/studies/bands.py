@@ -10,7 +10,7 @@ import pandas as pd
 
 from rashomon_dalex.api import automl
 from rashomon_dalex.errors import check_choice, check_count
-from rashomon_dalex.plots.studies import coverage_figure
+from rashomon_dalex.presentation.figures.studies import coverage_figure
 from rashomon_dalex.results.table import Table
 from rashomon_dalex.studies.band_scenarios import DEVELOPMENT, JUDGING
 from rashomon_dalex.studies.journal import Journal

@@ -13,7 +13,7 @@ import pandas as pd
 from rashomon_dalex.api import automl
 from rashomon_dalex.data.files import read_table
 from rashomon_dalex.errors import InputError, not_among
-from rashomon_dalex.plots.studies import ratio_figure
+from rashomon_dalex.presentation.figures.studies import ratio_figure
 from rashomon_dalex.results.table import Table
 from rashomon_dalex.studies.configurations import (
     BUDGET,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.errors import check_count
-from rashomon_dalex.plots.studies import rows_figure
+from rashomon_dalex.presentation.figures.studies import rows_figure
 from rashomon_dalex.rashomon_set import RashomonSet
 from rashomon_dalex.results.table import Table
 from rashomon_dalex.studies.journal import Journal
@@ -70,7 +70,7 @@ def rows_study(
 
 
 def _run(seed: int, n: int | None, options: dict[str, Any]) -> pd.DataFrame:
-    from rashomon_dalex.h2o_backend.single_model import train_gbm
+    from rashomon_dalex.h2o_tools import train_gbm
 
     data = POST.sample(seed, n)
     train, test = data[: len(data) * 3 // 5], data[len(data) * 4 // 5 :]

@@ -12,7 +12,7 @@ from scipy import stats
 
 from rashomon_dalex.api import automl, load
 from rashomon_dalex.errors import check_choice
-from rashomon_dalex.plots.studies import noise_figure
+from rashomon_dalex.presentation.figures.studies import noise_figure
 from rashomon_dalex.results.table import Table
 from rashomon_dalex.studies.configurations import (
     BUDGET,

@@ -1,0 +1,1 @@
+"""Where models come from: H2O, and the estimators of any other library."""

@@ -1,0 +1,1 @@
+"""Models that live in Python: an adapter for each library, training on folds, and storage."""

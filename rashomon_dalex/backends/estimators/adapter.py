@@ -1,0 +1,104 @@
+"""The adapter for any model with `predict`. Each library's adapter adds what it knows."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+import numpy as np
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.backends.interface import Adapter
+from rashomon_dalex.data.columns import level_text
+from rashomon_dalex.data.rows import Schema
+from rashomon_dalex.errors import InputError
+from rashomon_dalex.scoring.model import Formula, Unsupported
+
+PredictFunction = Callable[[Any, Any], Any]
+"""Takes the model and a frame, as in dalex."""
+
+
+class EstimatorAdapter(Adapter):
+    backend = "estimators"
+    function: PredictFunction | None = None
+
+    @classmethod
+    def members_of(cls, thing: Any) -> Mapping[str, Any] | None:
+        """The models of a collection by label. None for a single model."""
+        return None
+
+    @property
+    def label(self) -> str:
+        return self.family
+
+    @property
+    def family(self) -> str:
+        return getattr(self.original, "rashomon_family", None) or type(self.original).__name__
+
+    @property
+    def task(self) -> str | None:
+        return "classification" if self.classes else None
+
+    @property
+    def classes(self) -> list[str] | None:
+        """In the order of its probabilities."""
+        classes = getattr(self.original, "classes_", None)
+        return None if classes is None else [level_text(name) for name in classes]
+
+    def input_names(self) -> list[Hashable] | None:
+        names = getattr(self.original, "feature_names_in_", None)
+        return None if names is None else list(names)
+
+    @property
+    def trains_on_class_codes(self) -> bool:
+        """As a learner, it takes the classes only as 0, 1, and so on."""
+        return False
+
+    def check(self, label: str, *, has_classes: bool) -> None:
+        """Refuse a model that cannot give what the set needs."""
+        if hasattr(self.original, "predict_proba"):
+            return
+        if not hasattr(self.original, "predict"):
+            raise InputError(
+                f"{label} has no predict method. "
+                "Wrap it in a dalex.Explainer with a predict_function."
+            )
+        if has_classes and self.classes:
+            raise InputError(f"{label} predicts labels only: it has no predict_proba.")
+
+    def predict(self, frame: Any) -> Any:
+        """One value a row, which for two classes is the second's probability; else one a class."""
+        if not hasattr(self.original, "predict_proba"):
+            return self.original.predict(frame)
+        probabilities = np.asarray(self.original.predict_proba(frame))
+        return probabilities[:, 1] if probabilities.shape[1] == 2 else probabilities
+
+    def read(self, columns: Schema, positions: list[int]) -> Formula:
+        """The model as a formula. `positions` says where each input stands among `columns`."""
+        raise Unsupported("the engine does not read this kind of model")
+
+    def split_gains(self) -> Array | None:
+        """Each input's total gain from splits."""
+        return getattr(self.original, "feature_importances_", None)
+
+
+class FunctionAdapter(EstimatorAdapter):
+    """A model behind the user's own predict function, which may rename or derive its columns."""
+
+    def __init__(self, original: Any, function: PredictFunction) -> None:
+        super().__init__(original)
+        self.function: PredictFunction = function
+
+    @property
+    def identity(self) -> Hashable:
+        return id(self.original), id(self.function)
+
+    def input_names(self) -> None:
+        return None
+
+    def check(self, label: str, *, has_classes: bool) -> None:
+        pass
+
+    def predict(self, frame: Any) -> Any:
+        return self.function(self.original, frame)
+
+    def read(self, columns: Schema, positions: list[int]) -> Formula:
+        raise Unsupported("it has a custom predict function")

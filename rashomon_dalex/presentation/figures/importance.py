@@ -1,0 +1,130 @@
+"""Variable importance as bars, and SHAP values as a beeswarm."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.lines import Line2D
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.errors import InputError, check_choice
+from rashomon_dalex.presentation.figures import wording
+from rashomon_dalex.presentation.figures.colours import colour_bar
+from rashomon_dalex.presentation.figures.marks import MAIN, Panel
+from rashomon_dalex.presentation.figures.options import chosen_variables, is_shared
+from rashomon_dalex.presentation.figures.rows import bars, close_rows, open_rows, ranges
+from rashomon_dalex.presentation.figures.sheet import Sheet
+
+if TYPE_CHECKING:
+    from rashomon_dalex.results import RashomonImportance
+
+FULL_MODEL = "_full_model_"
+SWARM_BINS = 60
+NO_VALUE = "#a6a6a6"
+
+
+def draw(
+    sheet: Sheet,
+    importance: "RashomonImportance",
+    *,
+    variables: Any = None,
+    scales: str = "shared",
+    geom: str = "bars",
+) -> None:
+    check_choice("geom", geom, ["bars", "beeswarm"])
+    info, table, shared = importance.info, importance.tables["estimates"], is_shared(scales)
+    if geom == "beeswarm" and "values" not in importance.tables:
+        raise InputError("geom='beeswarm' needs SHAP values: model_parts(type='shap').")
+    chosen = chosen_variables(variables, table["variable"][table["rank_low"].notna()])
+    facets = wording.facets(info, table, "class")
+    orders = [[name for name in part["variable"].unique() if name in chosen] for *_, part in facets]
+    names = {name: sheet.options.label(name) for name in chosen}
+    if info["type"] == "variable_importance":
+        # The models' losses differ before any shuffling, and the reader must see by how much.
+        orders = [[*order, FULL_MODEL] for order in orders]
+        names[FULL_MODEL] = "(nothing shuffled)"
+    if geom == "beeswarm":
+        for name, (low, high) in _two_levels(importance.tables["values"]).items():
+            names[name] = f"{sheet.options.label(name)}\n(low: {low}, high: {high})"
+    cells = [
+        (title, [names[name] for name in order])
+        for (title, *_), order in zip(facets, orders, strict=True)
+    ]
+    panels = open_rows(sheet, cells, 3 if geom == "beeswarm" else max(len(info["rows"]), 1))
+    for panel, order, (_, keys, part) in zip(panels, orders, facets, strict=True):
+        if geom == "bars":
+            _bars(panel, part, order, info)
+            continue
+        values = importance.tables["values"]
+        _swarm(panel, values[values["class"] == keys["class"]] if keys else values, order)
+    label = info["measure"]
+    if geom == "beeswarm":
+        label = f"SHAP value, {wording.mean_name(info, inline=True)}: {info['response']}"
+    elif len(info["rows"]) == 1:
+        label += f" ({wording.rows_name(info['rows'][0]['source']).lower()})"
+    close_rows(sheet, panels, label, shared=shared)
+
+
+def _bars(panel: Panel, table: pd.DataFrame, order: list[str], info: dict[str, Any]) -> None:
+    """As in dalex, a bar starts where nothing is shuffled."""
+    parts = list(table.groupby("data", sort=False)) if "data" in table else [(None, table)]
+    thickness, drawn = 0.72 / len(parts), []
+    for number, (source, part) in enumerate(parts):
+        part = part.set_index("variable")
+        start = part["estimate"].get(FULL_MODEL, 0)
+        places = np.arange(len(order)) + (number - (len(parts) - 1) / 2) * thickness
+        label = wording.mean_name(info)
+        if source is not None:
+            label = f"{wording.rows_name(source)} ({wording.mean_name(info, inline=True)})"
+        pen = panel.sheet.theme.pen(number)
+        bars(panel, places, start, part["estimate"][order], pen, label, thickness)
+        drawn.append((places, part.loc[order], start))
+    for places, part, start in drawn:
+        ranges(panel, places, part, info)
+        panel.reference(start)
+
+
+def _swarm(panel: Panel, values: pd.DataFrame, order: list[str]) -> None:
+    sheet, by_variable = panel.sheet, dict(list(values.groupby("variable")))
+    ramp = sheet.theme.ramp().with_extremes(bad=NO_VALUE)
+    bin_width = np.ptp(values["estimate"]) / SWARM_BINS or 1
+    pairs = _two_levels(values)
+    for place, name in enumerate(order):
+        rows = by_variable[name]
+        shap, x = rows["estimate"].to_numpy(), rows["x"]
+        if name in pairs:
+            x = rows["level"].map(dict(zip(pairs[name], (0, 1), strict=True)))
+        ranks = x.rank()
+        shades = ((ranks - ranks.min()) / (ranks.max() - ranks.min() or 1)).to_numpy()
+        heights, known = place + _stacked(np.round(shap / bin_width)), ~np.isnan(shades)
+        style: Any = {"s": 5 * panel.scale**2, "zorder": MAIN}
+        panel.ax.scatter(
+            shap[known], heights[known], color=ramp(shades[known]), linewidths=0, **style
+        )
+        if not known.all():
+            panel.ax.scatter(
+                shap[~known], heights[~known], color=NO_VALUE, marker="x", linewidths=0.5, **style
+            )
+            key = Line2D([], [], color=NO_VALUE, marker="x", markersize=3, linestyle="none")
+            sheet.legend.add("Category or missing value", "point", key)
+    panel.reference(0)
+    if pairs or values["x"].notna().any():
+        bar = colour_bar(
+            sheet, panel.ax, ScalarMappable(Normalize(0, 1), ramp), "Rank of the variable's value"
+        )
+        bar.set_yticks([0, 1], ["Low", "High"])
+
+
+def _two_levels(values: pd.DataFrame) -> dict[str, list[str]]:
+    """Variables with two levels, which can take the two ends of the colour scale."""
+    levels = values.dropna(subset="level").groupby("variable")["level"].unique()
+    return {name: sorted(found) for name, found in levels.items() if len(found) == 2}
+
+
+def _stacked(bins: Array) -> Array:
+    """Offsets within a row: the points of a bin go above and below its middle in turn."""
+    turn = pd.Series(bins).groupby(bins).cumcount().to_numpy()
+    layers = (turn + 1) // 2 * np.where(turn % 2, 1, -1)
+    return 0.4 * layers / max(np.abs(layers).max(), 5)

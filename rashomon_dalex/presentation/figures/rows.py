@@ -1,0 +1,65 @@
+"""Panels with a named row for each value."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.presentation.figures import wording
+from rashomon_dalex.presentation.figures.layout import Slot
+from rashomon_dalex.presentation.figures.marks import BAND, Panel
+from rashomon_dalex.presentation.figures.sheet import Sheet
+from rashomon_dalex.presentation.figures.themes import Pen, tint
+
+
+def open_rows(sheet: Sheet, cells: Sequence[tuple[str, list[str]]], marks: int = 1) -> list[Panel]:
+    """A panel for each title and its rows' names."""
+    sheet.plan(len(cells), least=27)
+    slots = [Slot(height=sheet.rows_height(names, marks)) for _, names in cells]
+    panels = [Panel(sheet, ax, is_flipped=True) for ax in sheet.open(slots)]
+    for panel, (title, names) in zip(panels, cells, strict=True):
+        sheet.name_ticks(panel.place_axis, names)
+        if title:
+            sheet.title(panel.ax, title)
+    return panels
+
+
+def close_rows(sheet: Sheet, panels: Sequence[Panel], label: str, *, shared: bool) -> None:
+    sheet.scale([panel.value_axis for panel in panels], shared=shared)
+    for panel in panels:
+        sheet.label(panel.value_axis, sheet.options.response(label))
+
+
+def bars(
+    panel: Panel,
+    places: Array,
+    start: Any,
+    ends: Any,
+    pen: Pen,
+    label: str | None,
+    thickness: float,
+) -> None:
+    """`pen.dash` other than solid hatches the bars, so that they differ without colour."""
+    drawn = panel.ax.barh(
+        places,
+        np.asarray(ends) - start,
+        thickness,
+        start,
+        color=tint(pen.colour, 0.45 if pen.dash == "-" else 0.12),
+        edgecolor=tint(pen.colour, 0.8),
+        linewidth=0.4,
+        hatch=None if pen.dash == "-" else "//////",
+        zorder=BAND,
+    )
+    if len(drawn):
+        panel.sheet.legend.add(label, "area", drawn[0])
+
+
+def ranges(panel: Panel, places: Array, table: pd.DataFrame, info: dict[str, Any]) -> None:
+    """Whiskers for the band, and the best model."""
+    if info["band"]["name"]:
+        panel.whiskers(places, table["members_low"], table["members_high"], wording.band_name(info))
+    if len(info["labels"]) > 1:
+        panel.best_points(places, table["best"], wording.best_name(info))

@@ -1,0 +1,119 @@
+"""The report: gather the results, and fill the template."""
+
+import inspect
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from plotly.offline import get_plotlyjs
+
+from rashomon_dalex.errors import InputError
+from rashomon_dalex.inference.bands import MEMBER_BANDS
+from rashomon_dalex.presentation.report import findings, provenance
+from rashomon_dalex.presentation.report.charts import chart_data
+from rashomon_dalex.presentation.report.steps import ladder, needed_epsilons
+from rashomon_dalex.results import RashomonImportance, RashomonProfile, wording
+from rashomon_dalex.results.curves import value_text
+from rashomon_dalex.storage.folder import new_file
+
+BAND_OPTIONS = ("band", "estimator", "simultaneous")
+
+
+def write_report(rset: Any, path: Path, *, overwrite: bool, **profile_options: Any) -> None:
+    with new_file(path, overwrite=overwrite) as draft:
+        profile = rset.model_profile(**profile_options)
+        draft.write_text(render(rset, profile, profile_options), encoding="utf-8")
+
+
+def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
+    """The page. `asked` is `rset.model_profile(**options)`."""
+    if not isinstance(asked, RashomonProfile):
+        raise InputError("A report shows single variables. Pairs need model_profile().plot().")
+    options = options | {"random_state": asked.info["random_state"]}
+    parameters = inspect.signature(rset.model_profile).parameters
+    defaults = {name: parameter.default for name, parameter in parameters.items()}
+    # The page shows the members' band and, where there is one, a confidence band.
+    total: RashomonProfile | None = asked
+    of_members = {name: value for name, value in options.items() if name not in BAND_OPTIONS}
+    of_members["band"] = asked.info["members_band"]["type"]
+    if asked.info["band"]["type"] in MEMBER_BANDS:
+        profile, (total, total_notes) = asked, _total(rset, asked, options)
+    else:
+        profile, total_notes = rset.model_profile(**of_members), []
+    steps, step_notes = ladder(rset, profile, of_members)
+    own = next(step for step in steps if step.rset is rset)
+    importance, importance_notes = _importance(rset, profile, options.get("verbose", True))
+    results = [result for result in (profile, total, importance) if result is not None]
+    notes = [
+        *(note for result in results for note in result.notes),
+        *total_notes,
+        *step_notes,
+        *importance_notes,
+    ]
+    return _template().render(
+        facts=rset.info,
+        profile=profile,
+        total=total,
+        steps=steps,
+        own=own,
+        importance=importance,
+        board=rset.leaderboard.assign(epsilon=pd.Series(needed_epsilons(rset))).to_dict("records"),
+        findings=findings.about_all(rset, importance, total or profile),
+        about_bands=findings.about_bands,
+        notes=list(dict.fromkeys(notes)),
+        repeatability=provenance.repeatability(rset.info["training"]),
+        settings=provenance.settings(profile, options, defaults),
+        data=chart_data(steps, own, total),
+        plotly=get_plotlyjs(),
+        script=_asset("report.js"),
+        style=_asset("report.css"),
+    )
+
+
+def _total(
+    rset: Any, asked: RashomonProfile, options: dict[str, Any]
+) -> tuple[RashomonProfile | None, list[str]]:
+    if why := asked.info["why_no_confidence"]:
+        return None, [f"No confidence band is possible: {why}."]
+    try:
+        return rset.model_profile(**options | {"band": "total"}), []
+    except InputError as error:
+        return None, [str(error)]
+
+
+def _importance(
+    rset: Any, profile: RashomonProfile, verbose: bool
+) -> tuple[RashomonImportance | None, list[str]]:
+    try:
+        importance = rset.model_parts(
+            "difference",
+            variables=list(profile.info["variables"]),
+            data="test" if rset.info["ranked_on"] == "test" else "train",
+            random_state=profile.info["random_state"],
+            verbose=verbose,
+        )
+    except InputError as error:  # such as a loaded set whose own loss function was not stored
+        return None, [f"Variable importance is left out: {error}"]
+    return importance, []
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.filters["cell"] = _cell
+    environment.globals["wording"] = wording
+    return environment.from_string(_asset("report.html"))
+
+
+def _asset(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return "–"
+    return value_text(value) if isinstance(value, float) else str(value)

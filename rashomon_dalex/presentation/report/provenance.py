@@ -1,0 +1,63 @@
+"""The versions, settings and seeds behind a report."""
+
+import platform
+from importlib import metadata
+from typing import Any
+
+import pandas as pd
+
+from rashomon_dalex.results import RashomonProfile, wording
+from rashomon_dalex.version import __version__
+
+LIBRARIES = ("dalex", "h2o", "numpy", "pandas", "scipy", "statsmodels")
+
+
+def repeatability(training: dict[str, Any]) -> str:
+    if not training:
+        return (
+            "The models were trained outside this package, so this report cannot say whether "
+            "their training can be repeated exactly."
+        )
+    seed = training["random_state"]
+    if training["reproducible"]:
+        return (
+            f"The training can be repeated exactly: with the seed {seed}, the same data, settings "
+            "and versions, and as many processor cores."
+        )
+    return (
+        f"The training may not repeat exactly, even with the seed {seed}: time limits and deep "
+        "learning depend on the machine’s load. Keep the saved set, or train with "
+        "reproducible=True (--reproducible)."
+    )
+
+
+def settings(
+    profile: RashomonProfile, given: dict[str, Any], defaults: dict[str, Any]
+) -> dict[str, dict[str, str]]:
+    """Titled lists of names and values. `given` and `defaults` are `model_profile`'s options."""
+    facts = profile.info["set"]
+    training = dict(facts["training"])
+    training |= training.pop("h2o_options", {})
+    chosen = {name: facts[name] for name in ("target", "task", "metric")}
+    sections = {
+        "Set": chosen | {"tolerance": wording.tolerance(facts), "ranked on": facts["ranked_on"]},
+        "Training": training,
+        "Profile": {name: v for name, v in (defaults | given).items() if name != "verbose"},
+        "Versions that wrote this report": {
+            "rashomon_dalex": __version__,
+            "Python": platform.python_version(),
+            **{name: metadata.version(name) for name in LIBRARIES},
+        },
+    }
+    return {
+        title: {name: _text(value) for name, value in section.items()}
+        for title, section in sections.items()
+        if section
+    }
+
+
+def _text(value: Any) -> str:
+    # A report is passed around, so it must not hold the rows themselves.
+    if isinstance(value, pd.DataFrame) or getattr(value, "ndim", 0) == 2 or hasattr(value, "nrow"):
+        return f"a frame of {len(value):,} rows"
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

@@ -1,0 +1,95 @@
+"""A training run, checked in full before any of it starts."""
+
+import secrets
+import warnings
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.backends.interface import Trainer
+from rashomon_dalex.backends.registry import as_table
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.data.training import prepare
+from rashomon_dalex.errors import RashomonWarning, check_count
+from rashomon_dalex.selection.metrics import Metric, choose_metric
+from rashomon_dalex.selection.pool import Selection, check_epsilon
+from rashomon_dalex.selection.ranking import null_score, rank
+
+MAX_SEED = 2**31 - 1
+
+
+def checked_seed(random_state: Any) -> int:
+    seed = secrets.randbelow(MAX_SEED) if random_state is None else random_state
+    return check_count("random_state", seed, 0, MAX_SEED)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingPlan:
+    trainer: Trainer
+    dataset: Dataset
+    folds: Array
+    metric: Metric
+    epsilon: float
+    epsilon_type: str
+    check_calibration: bool
+    verbose: bool
+    settings: dict[str, Any]
+
+    @classmethod
+    def checked(
+        cls,
+        trainer: Trainer,
+        data: Any,
+        y: Any,
+        *,
+        test: Any,
+        test_size: float,
+        split_by: Hashable | None,
+        metric: Any,
+        epsilon: float,
+        epsilon_type: str,
+        check_calibration: bool,
+        verbose: bool,
+        **table_options: Any,
+    ) -> "TrainingPlan":
+        check_epsilon(epsilon, epsilon_type)
+        dataset, folds = prepare(
+            *as_table((data, y)),
+            test=as_table(test),
+            test_size=test_size,
+            split_by=split_by,
+            n_folds=trainer.n_folds,
+            seed=trainer.seed,
+            **table_options,
+        )
+        trainer.check(dataset)
+        chosen = choose_metric(metric, dataset.target, weighted=dataset.weights_name is not None)
+        null_score(dataset, chosen)  # a metric that cannot be computed fails here
+        settings = {
+            "random_state": trainer.seed,
+            "test_size": test_size if test is None else None,
+            "split_by": None if split_by is None else str(split_by),
+            **trainer.settings,
+        }
+        options = (epsilon, epsilon_type, check_calibration, verbose)
+        return cls(trainer, dataset, folds, chosen, *options, settings)
+
+    def run(self) -> Selection:
+        self._announce([*self.dataset.notes(), *self.dataset.findings])
+        models, notes = self.trainer.train(self.dataset, self.folds, verbose=self.verbose)
+        self._announce(notes)
+        pool = rank(
+            models,
+            self.dataset,
+            self.metric,
+            check_calibration=self.check_calibration,
+            training=self.settings,
+            folds=self.folds,
+            notes=[*self.dataset.findings, *notes],
+        )
+        return Selection(pool, self.epsilon, self.epsilon_type)
+
+    def _announce(self, notes: Iterable[str]) -> None:
+        for note in notes if self.verbose else ():
+            warnings.warn(note, RashomonWarning, stacklevel=5)
