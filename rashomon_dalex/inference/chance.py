@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 from rashomon_dalex.arrays import Array
 
 FALSE_ALARM_RATE = 0.05
+EXACT = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,12 @@ def follows_outcomes(
             spread = rankdata(np.abs(outcomes - np.median(outcomes, axis=0)), axis=0)
             yield abs(covariance_z(spread, ranks, sample))
 
+    # On a handful of rows no z score is large, but chance never hits several numbers exactly.
+    if (
+        np.abs(outcomes - predicted).max() <= EXACT * np.ptp(outcomes)
+        and len(np.unique(outcomes)) > 2
+    ):
+        return True
     limit = critical_z(n_models * (4 if or_spread else 2))
     return any(z > limit for z in z_scores())
 
