@@ -43,7 +43,7 @@ def ggplot(result: Any, *others: Any, **options: Any) -> Any:
 def _with_truth(profile: Any, truth: Any) -> Any:
     """Python's functions cannot go to R, but their values can."""
     estimates = profile.tables["estimates"].assign(truth=profile.truth_on_grid(truth))
-    return type(profile)(profile.tables | {"estimates": estimates}, profile.info)
+    return profile.with_tables(estimates=estimates)
 
 
 def save_rds(value: Any, path: str | PathLike[str], *, overwrite: bool = False) -> Path:

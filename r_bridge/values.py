@@ -1,7 +1,6 @@
 """Python values and results as R values, and back."""
 
 import json
-import re
 from collections.abc import Callable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
@@ -19,18 +18,12 @@ from r_bridge.frames import (
 )
 from r_bridge.wire import Type, Vector, strings
 from rashomon_dalex.errors import InputError
-from rashomon_dalex.presentation.figures.wording import DrawnBand, drawn_bands
-from rashomon_dalex.results import Result
+from rashomon_dalex.presentation import ggplot
+from rashomon_dalex.presentation.results import Result, restore
 from rashomon_dalex.results.table import Table
 
 FACTORS = ["variable", "variable2", "level", "level2", "group", "class", "model", "model2"]
 """Keys that become factors, so that a hand-made ggplot keeps their order."""
-
-NOT_IN_GGPLOTS = (
-    ", and beside it the largest less the smallest",
-    ", and the size of the Rashomon set at each ε",
-)
-"""Clauses of captions about panels that only Python's figures have."""
 
 Reviver = Callable[[Any], Any]
 
@@ -82,17 +75,15 @@ def summary_of(table: Table) -> Vector:
 def _result(result: Result) -> Vector:
     # JSON keeps what R's lists blur, such as a list of one, for the way back.
     info = json.dumps(result.info, default=lambda v: v.item() if hasattr(v, "item") else str(v))
-    drawn = result.for_drawing()
     fields = {
         "kind": result.kind,
         "title": result.title,
-        "caption": re.sub("|".join(NOT_IN_GGPLOTS), "", result.caption()),
+        "caption": ggplot.caption(result),
         "tables": {name: _with_factors(table, result) for name, table in result.tables.items()},
         "summary": summary_of(result.summary()),
         "info": json.loads(info),
         "info_json": info,
-        "drawn": None if drawn.info == result.info else _result(drawn),
-        "bands": pd.DataFrame(drawn_bands(result.info), columns=DrawnBand._fields),
+        "drawing": ggplot.drawing(result),
     }
     return classed(fields, f"rashomon_{result.kind}", "rashomon_result")
 
@@ -132,7 +123,7 @@ def _revive_result(fields: dict[str, Any]) -> Result:
         keys = table.columns.intersection(FACTORS)
         texts = {key: table[key].astype(object).where(table[key].notna(), None) for key in keys}
         tables[name] = table.assign(**texts).reset_index(drop=True)
-    return Result.kinds[fields["kind"]](tables, json.loads(fields["info_json"]))
+    return restore(fields["kind"], tables, json.loads(fields["info_json"]))
 
 
 def decode(value: Vector | None, revivers: Mapping[str, Reviver], first_row: int) -> Any:

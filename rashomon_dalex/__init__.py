@@ -8,8 +8,8 @@ from rashomon_dalex.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from rashomon_dalex.api import automl, explain, load, plan_automl
+    from rashomon_dalex.presentation.results import RashomonProfile
     from rashomon_dalex.rashomon_set import RashomonSet
-    from rashomon_dalex.results import RashomonProfile
 
 # Imported on first use: pandas, dalex and h2o together take seconds.
 _HOMES = {
@@ -18,7 +18,7 @@ _HOMES = {
     "explain": "api",
     "load": "api",
     "plan_automl": "api",
-    "RashomonProfile": "results",
+    "RashomonProfile": "presentation.results",
 }
 
 __all__ = [

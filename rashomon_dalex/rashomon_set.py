@@ -1,16 +1,15 @@
 """The Rashomon set and dalex's verbs over it. Arguments are checked here; the work is elsewhere."""
 
 import inspect
-from collections.abc import Callable, Hashable
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import asdict, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import pandas as pd
 
-from rashomon_dalex import results
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.errors import InputError, check_choice, check_count
 from rashomon_dalex.explanations import importance
@@ -24,13 +23,14 @@ from rashomon_dalex.explanations.profile_options import ProfileOptions, sampling
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.explanations.surface import surface
 from rashomon_dalex.explanations.used_rows import UsedRows
-from rashomon_dalex.results import wording
+from rashomon_dalex.presentation import results, wording
 from rashomon_dalex.results.table import Table
 from rashomon_dalex.selection import storage
 from rashomon_dalex.selection.assembly import rank_fitted
 from rashomon_dalex.selection.member_explainers import explainer
 from rashomon_dalex.selection.metrics import choose_metric
 from rashomon_dalex.selection.pool import Selection, check_epsilon
+from rashomon_dalex.selection.set_facts import SetFacts
 
 AUTO_ROWS_OF_SHAP = 200
 
@@ -109,7 +109,18 @@ class RashomonSet:
     @property
     def info(self) -> dict[str, Any]:
         """The target, metric, ε and scores; under "training", the settings and seed of `automl`."""
+        return asdict(self.facts)
+
+    @property
+    def facts(self) -> SetFacts:
+        """`info`, with an attribute for each key."""
         return self._selection.facts()
+
+    @property
+    def entry_epsilons(self) -> pd.Series:
+        """By label, the smallest ε that admits each model. Excluded models are left out."""
+        epsilons = self._selection.entry_epsilons()
+        return pd.Series(epsilons, self.leaderboard["label"][: len(epsilons)], name="epsilon")
 
     @property
     def engines(self) -> pd.DataFrame:
@@ -139,7 +150,7 @@ class RashomonSet:
     def rows(self, data: Any = "all", *, N: Any = None, random_state: int = 0) -> pd.DataFrame:
         """The rows that a verb uses for these arguments, with the target and any weights."""
         dataset = self._selection.dataset
-        rows = self._chosen(data, N, random_state).rows
+        rows = self._used_rows(data, N, random_state).rows
         frame, target = rows.to_frame(), dataset.target
         if rows.weights is not None:
             frame[dataset.weights_name] = rows.weights
@@ -156,10 +167,9 @@ class RashomonSet:
         """The leaderboard by label, printed with the set's size, best score and notes."""
         board = self._selection.leaderboard().set_index("label").drop(columns="model_id")
         board = board if self._selection.pool.excluded else board.drop(columns="excluded")
-        labels = [entry.label for entry in self._selection.members]
         title = f"Rashomon set: {self._selection.dataset.target.response}"
         return Table.of(
-            board, [title, *wording.set_lines(self.info, labels)], self._selection.notes()
+            board, [title, *wording.set_lines(self.facts, self.best)], self._selection.notes()
         )
 
     def __repr__(self) -> str:
@@ -168,7 +178,21 @@ class RashomonSet:
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
 
+    @overload
     def model_profile(
+        self,
+        type: str = ...,
+        *,
+        variables: str | int | Sequence[str | int] | None = ...,
+        **options: Any,
+    ) -> results.RashomonProfile: ...
+
+    @overload
+    def model_profile(
+        self, type: str = ..., *, variables: Sequence[tuple[Any, Any]], **options: Any
+    ) -> results.RashomonSurface: ...
+
+    def model_profile(  # type: ignore[misc]  # the overloads leave the options to this signature
         self,
         type: str = "partial",
         *,
@@ -188,16 +212,57 @@ class RashomonSet:
         B: int = 2000,
         random_state: int | None = 0,
         verbose: bool = True,
-    ) -> Any:
-        """A `RashomonProfile`: the members' curves, their mean and a band.
+    ) -> results.RashomonProfile | results.RashomonSurface:
+        """How the prediction depends on each variable: the members' curves, their mean and bands.
 
-        `type` is "partial", "accumulated" or "conditional". Pairs in `variables`, such as
-        `[("a", "b")]`, give a `RashomonSurface`. By default the profile has a confidence band
-        for the true curve wherever one is possible, and inside it the members' disagreement.
+        By default the profile has a confidence band for the true curve wherever one is possible,
+        and inside it a band that shows how far the members disagree.
+
+        Args:
+            type: "partial" (partial dependence), "accumulated" (accumulated local effects) or
+                "conditional" (the mean prediction of the rows near each value).
+            variables: A name or a list of names; by default all. A list of pairs, such as
+                `[("age", "fare")]`, gives surfaces.
+            N: How many rows to sample; None takes all. "auto" takes up to 10,000, or 1,000 for
+                surfaces and where a member is not scored in process.
+            data: The rows to average over: "all", "train", "test" or a frame.
+            groups: A variable, or a list of them, whose groups of rows each get a curve.
+            grid_points: The most values on the grid of a numeric variable.
+            variable_splits: `{variable: values}`, for grids of your own.
+            variable_splits_type: "uniform" spaces a grid evenly, and "quantiles" by the data.
+            trim: The share of the rows at each end of a variable that its grid leaves out.
+            span: The width of dalex's Gaussian kernel, for "conditional" (0.25 by default) and
+                "accumulated" (which by default uses bins and no kernel).
+            estimator: "rashomon" is the members' mean. "corrected" corrects that mean's bias with
+                held-out residuals, and has a confidence band of its own.
+            band: "auto" is described above, and "total" is the confidence band alone.
+                "bootstrap" (the paper's), "quantile" and "range" show only the disagreement.
+            simultaneous: Make the confidence band hold for each curve as a whole.
+            level: The level of the bands.
+            B: The number of bootstrap resamples.
+            random_state: The seed of the sample of rows and of the resamples. None draws one.
+            verbose: Show a progress bar.
+
+        Returns:
+            A `RashomonProfile`, or for pairs a `RashomonSurface`. In its `to_frame()`, `estimate`
+            is the profile, `conf_low` and `conf_high` are any confidence limits, `members_low` and
+            `members_high` show the disagreement, and `best` is the best model's curve. `result`
+            has dalex's columns. It also has `summary()`, `plot()`, `caption()` and `save()`.
+
+        References:
+            Cavus, van Rijn and Biecek (2026), doi:10.1007/s10796-026-10698-3.
+
+        Example:
+            rset = rashomon_dalex.automl(dalex.datasets.load_titanic(), "survived")
+            profile = rset.model_profile(variables=["age", "fare"], groups="gender")
+            print(profile.summary())
+            profile.plot(path="figure1.pdf")
         """
         options = ProfileOptions.checked(self._selection.dataset, **_arguments(locals()))
         request = Request.of(self._selection, options)
-        return surface(request) if options.pairs else profile(request)
+        if options.pairs:
+            return results.RashomonSurface.of(surface(request))
+        return results.RashomonProfile.of(profile(request))
 
     def check_profile(self, **options: Any) -> None:
         """Raise what `model_profile` would for these options, without touching a model."""
@@ -235,22 +300,25 @@ class RashomonSet:
                     "type='impurity' takes no data=: split-based importance is recorded while the "
                     "trees grow, so it can only describe the training rows."
                 )
-            return importance.by_impurity(selection, dataset.positions(variables))
+            return results.RashomonImportance.of(
+                importance.by_impurity(selection, dataset.positions(variables))
+            )
         data = "test" if data is None else data
         if type == "shap":
-            chosen = self._chosen(data, N, seed, AUTO_ROWS_OF_SHAP)
+            used_rows = self._used_rows(data, N, seed, AUTO_ROWS_OF_SHAP)
             background = UsedRows.of(selection, "all", BACKGROUND_ROWS, seed)
-            return importance.by_shap(
-                selection, chosen, background, dataset.positions(variables), seed, verbose
+            found = importance.by_shap(
+                selection, used_rows, background, dataset.positions(variables), seed, verbose
             )
+            return results.RashomonImportance.of(found)
         blocks = importance.shuffled_together(selection, variables, variable_groups)
         metric = selection.pool.metric
         if loss_function is not None:
             metric = choose_metric(
                 loss_function, dataset.target, weighted=dataset.weights_name is not None
             )
-        samples = [self._chosen(source, N, seed, labelled=True) for source in _sources(data)]
-        return importance.by_permutation(
+        samples = [self._used_rows(source, N, seed, labelled=True) for source in _sources(data)]
+        found = importance.by_permutation(
             selection,
             samples,
             blocks,
@@ -260,10 +328,11 @@ class RashomonSet:
             seed=seed,
             verbose=verbose,
         )
+        return results.RashomonImportance.of(found)
 
     def model_performance(self, *, data: Any = "test") -> results.RashomonPerformance:
         """Each model's metrics with the set marked, and the set's size at each ε."""
-        return performance(self._selection, data)
+        return results.RashomonPerformance.of(performance(self._selection, data))
 
     def predict_profile(
         self,
@@ -279,7 +348,7 @@ class RashomonSet:
     ) -> results.RashomonIce:
         """The ICE curves of the given rows, on grids from `data`. Centred curves start at 0."""
         rule = GridRule.checked(grid_points, variable_splits, variable_splits_type, trim)
-        return ice(
+        found = ice(
             self._selection,
             new_observation,
             variables=variables,
@@ -287,6 +356,7 @@ class RashomonSet:
             rule=rule,
             center=center,
         )
+        return results.RashomonIce.of(found)
 
     def predict_parts(
         self,
@@ -301,7 +371,7 @@ class RashomonSet:
         """SHAP values of the given rows, against one background of `N` rows of `data`."""
         check_choice("type", type, ["shap"])
         size = None if N is None else check_count("N", N)
-        return contributions(
+        found = contributions(
             self._selection,
             new_observation,
             data=data,
@@ -309,14 +379,15 @@ class RashomonSet:
             seed=sampling_seed(random_state),
             verbose=verbose,
         )
+        return results.RashomonContributions.of(found)
 
     def predict(self, data: Any) -> results.RashomonPrediction:
         """The members' mean prediction and its range, for a frame or "train", "test" or "all"."""
-        return prediction(self._selection, data)
+        return results.RashomonPrediction.of(prediction(self._selection, data))
 
     def report(self, path: str | PathLike[str], *, overwrite: bool = False, **options: Any) -> Path:
         """Write one HTML file that works offline. `options` go to `model_profile`."""
-        from rashomon_dalex.presentation.report.page import write_report
+        from rashomon_dalex.presentation.report.page import write_report  # plotly loads slowly
 
         write_report(self, Path(path), overwrite=overwrite, **options)
         return Path(path)
@@ -326,7 +397,7 @@ class RashomonSet:
         storage.save(self._selection, Path(path), overwrite=overwrite)
         return Path(path)
 
-    def _chosen(
+    def _used_rows(
         self, data: Any, N: Any, seed: int, most: int | None = None, *, labelled: bool = False
     ) -> UsedRows:
         return UsedRows.of(

@@ -366,3 +366,36 @@ def test_a_report_replaces_no_file_and_leaves_none_when_it_fails(lines, tmp_path
     with pytest.raises(rd.InputError, match="single variables"):
         lines.report(tmp_path / "new.html", variables=[(SCRIPT, "kind")])
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+def test_an_excluded_model_is_listed_and_no_step_admits_it(formula_set, tmp_path):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.uniform(0.05, 0.95, 1200)})
+    data["y"] = (rng.random(1200) < data["x"]).astype(int)
+    models = {"exact": lambda f: f["x"], "far_off": lambda f: f["x"] / 20}
+    rset = formula_set(models | {"flatter": lambda f: 0.05 + 0.9 * f["x"]}, data)
+    assert set(rset.entry_epsilons.index) == {"exact", "flatter"}
+    shown, text = written(rset, tmp_path, grid_points=5)
+    assert max(step["size"] for step in shown["steps"]) == 2
+    assert re.search(r">far_off</td>.*never: .*<td>no</td>", text)
+    assert "Excluded at any ε" in text
+
+
+def test_a_set_that_may_be_noise_states_no_findings(formula_set, tmp_path):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(200, 3)), columns=["a", "b", "y"])
+    rset = formula_set({"up": lambda f: 0.1 * f["a"], "more": lambda f: 0.2 * f["a"]}, data)
+    assert rset.info["beats_null"] is False
+    _, text = written(rset, tmp_path, grid_points=5)
+    assert "this report states no findings" in text
+    assert "is lowest at" not in text and "rely most on" not in text
+
+
+def test_the_confidence_band_stops_where_no_row_informs_it(opened, formula_set):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.uniform(0, 1, 600) + 9 * rng.integers(0, 2, 600)})
+    data["y"] = data["x"] + rng.normal(0, 0.3, 600)
+    rset = formula_set({"exact": lambda f: f["x"], "steep": lambda f: 1.01 * f["x"]}, data)
+    page = opened(rset, variable_splits={"x": [0.25, 0.75, 4, 5, 6, 9.25, 9.75]})
+    (outline,) = traces(page, 0, "total")
+    assert outline["x"] == [0.25, 0.75, 0.75, 0.25, None, 9.25, 9.75, 9.75, 9.25]

@@ -1,5 +1,10 @@
 """What results derive from their tables: summaries, titles and known curves."""
 
+import inspect
+import json
+import pickle
+import subprocess
+import sys
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -8,9 +13,13 @@ import pandas as pd
 import pytest
 import pytz
 from dateutil import tz
+from matplotlib.text import Text
 
 import rashomon_dalex as rd
-from rashomon_dalex.results.curves import variable_info
+from rashomon_dalex.presentation.figures.dispatch import DRAWERS
+from rashomon_dalex.presentation.figures.options import Options
+from rashomon_dalex.presentation.results import KINDS
+from rashomon_dalex.results.curves import variable_facts
 
 
 def profile_of(x, **curves):
@@ -88,4 +97,59 @@ def test_dates_keep_their_clock_time_in_every_kind_of_zone(zone):
 
 def test_a_dateutil_zone_is_stored_by_name():
     zone = tz.tzfile(str(Path(pytz.__file__).parent / "zoneinfo/Europe/Oslo"))
-    assert variable_info("day", "date", zone=zone)["time_zone"] == "Europe/Oslo"
+    assert variable_facts("day", "date", zone=zone).time_zone == "Europe/Oslo"
+
+
+def test_info_has_the_same_keys_whatever_the_options(post_set):
+    def keys(result):
+        info = result.info
+        assert json.loads(json.dumps(info)) == info
+        variable = next(iter(info["variables"].values()))
+        return list(info), list(info["band"]), list(variable)
+
+    few = {"N": 5, "verbose": False}
+    profile = post_set.model_profile(grid_points=3, **few)
+    others = [
+        profile.centered(),
+        post_set.model_profile("accumulated", grid_points=3, **few),
+        profile_of([0, 1], a=[0, 1]),
+        rd.load(Path(__file__).parent / "saved/format_1/total_profile"),
+    ]
+    assert all(keys(other) == keys(profile) for other in others)
+    shuffled = post_set.model_parts(B=1, **few)
+    assert keys(shuffled) == keys(post_set.model_parts("shap", **few))
+
+
+def test_a_result_pickles_and_its_info_is_a_copy():
+    profile = profile_of([0, 1], a=[0, 1], b=[1, 0])
+    profile.info["labels"].clear()
+    for result in (profile, profile.centered(), profile.disagreement()):
+        copy = pickle.loads(pickle.dumps(result))
+        assert (copy.info["labels"], copy.caption()) == (["a", "b"], result.caption())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_help_of_plot_names_every_option(kind):
+    plot = KINDS[kind].plot
+    for function in (Options.checked, DRAWERS[kind]):
+        assert all(name in plot.__doc__ for name in inspect.getfullargspec(function).kwonlyargs)
+    assert plot.__kwdefaults__ in (None, DRAWERS[kind].__kwdefaults__)
+
+
+def test_the_help_of_model_profile_describes_every_parameter():
+    _, *names = inspect.signature(rd.RashomonSet.model_profile).parameters
+    assert all(f" {name}: " in rd.RashomonSet.model_profile.__doc__ for name in names)
+
+
+def test_summaries_and_captions_need_no_matplotlib():
+    code = (
+        "import sys, rashomon_dalex as rd; profile = rd.load(sys.argv[1]); "
+        "repr(profile), profile.caption(); assert 'matplotlib' not in sys.modules"
+    )
+    saved = Path(__file__).parent / "saved/format_1/profile"
+    subprocess.run([sys.executable, "-c", code, saved], check=True)
+
+
+def test_the_performance_figure_names_the_chosen_epsilon(post_set, tmp_path):
+    figure = post_set.model_performance().plot(path=tmp_path / "scores.png")
+    assert "Chosen ε = 0.6" in [text.get_text() for text in figure.findobj(Text)]

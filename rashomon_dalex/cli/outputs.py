@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from rashomon_dalex.presentation.report.page import render
+from rashomon_dalex.presentation.results import RashomonProfile
 from rashomon_dalex.rashomon_set import RashomonSet
-from rashomon_dalex.results import RashomonProfile
 from rashomon_dalex.results.table import write_csv
 from rashomon_dalex.storage.folder import new_file
 

@@ -1,7 +1,8 @@
 """What every verb records, and the keys of its tables."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,17 @@ from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.results.base import frame_of
-from rashomon_dalex.results.curves import variable_info
+from rashomon_dalex.results.curves import variable_facts
+from rashomon_dalex.results.facts import Facts, PresentCounts, VariableFacts, band_facts
 from rashomon_dalex.selection.pool import Entry, Selection
 
 RANGE = Band("range")
 
+F = TypeVar("F", bound=Facts)
+
 
 def describe(
+    facts_type: type[F],
     selection: Selection,
     rows: Sequence[UsedRows],
     columns: Iterable[Column],
@@ -31,36 +36,33 @@ def describe(
     members: Sequence[Entry] | None = None,
     grids: Sequence[Grid] = (),
     **more: Any,
-) -> dict[str, Any]:
-    """A result's `info`."""
+) -> F:
+    """The facts that every result has, and `more` of its own kind."""
     members = selection.members if members is None else members
     variables = {str(column.name): _variable(column) for column in columns}
     for grid in grids:
         column = selection.dataset.columns[grid.position]
         on_grid = value_keys([column], [grid.grid[grid.is_code(grid.grid)]])
-        variables[str(column.name)] |= {
-            "codes": on_grid["x"].tolist(),
-            "two_valued": grid.is_two_valued,
-        }
-    return {
-        "set": selection.facts(),
-        "best": selection.members[0].label,
-        "labels": [entry.label for entry in members],
-        "families": {entry.label: entry.family for entry in members},
-        "response": selection.dataset.target.response,
-        "rows": [used_rows.record() for used_rows in rows],
-        "variables": variables,
-        **band.records(len(members)),
-        "notes": [*selection.notes(), *_new_levels(selection, rows), *_held_only(rows), *notes],
-        "random_state": random_state,
+        name, codes = str(column.name), on_grid["x"].tolist()
+        variables[name] = replace(variables[name], codes=codes, two_valued=grid.is_two_valued)
+    return facts_type(
+        set=selection.facts(),
+        best=selection.members[0].label,
+        labels=[entry.label for entry in members],
+        families={entry.label: entry.family for entry in members},
+        response=selection.dataset.target.response,
+        rows=[used_rows.facts() for used_rows in rows],
+        variables=variables,
+        notes=[*selection.notes(), *_new_levels(selection, rows), *_held_only(rows), *notes],
+        random_state=random_state,
+        **band_facts(band, len(members)),
         **more,
-    }
+    )
 
 
-def present_counts(rows: Rows, positions: Iterable[int]) -> dict[str, Any]:
-    """For `info["present"]`: in how many of the rows each variable that lacks some has a value."""
+def present_counts(rows: Rows, positions: Iterable[int]) -> PresentCounts:
     counts = {str(rows.names[j]): int((~np.isnan(rows.x[:, j])).sum()) for j in positions}
-    return {"of": len(rows), "counts": {name: n for name, n in counts.items() if n < len(rows)}}
+    return PresentCounts(len(rows), {name: n for name, n in counts.items() if n < len(rows)})
 
 
 def _new_levels(selection: Selection, rows: Sequence[UsedRows]) -> list[str]:
@@ -81,9 +83,9 @@ def _held_only(rows: Sequence[UsedRows]) -> list[str]:
     ]
 
 
-def _variable(column: Column) -> dict[str, Any]:
+def _variable(column: Column) -> VariableFacts:
     zone = getattr(column.dtype, "tz", None)
-    return variable_info(column.name, column.kind, ordered=column.is_ordered, zone=zone)
+    return variable_facts(column.name, column.kind, ordered=column.is_ordered, zone=zone)
 
 
 def value_keys(columns: Sequence[Column], values: Sequence[Array]) -> pd.DataFrame:

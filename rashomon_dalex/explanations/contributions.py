@@ -15,9 +15,10 @@ from rashomon_dalex.explanations.used_rows import UsedRows, single_rows
 from rashomon_dalex.inference.agreement import sign_agreement
 from rashomon_dalex.limits import check_memory, check_result_size
 from rashomon_dalex.progress import progress_bar
-from rashomon_dalex.results import RashomonContributions
 from rashomon_dalex.results.base import combine
+from rashomon_dalex.results.contributions import ContributionsData
 from rashomon_dalex.results.curves import grid_texts
+from rashomon_dalex.results.facts import ShapFacts
 from rashomon_dalex.selection.pool import Selection
 
 BACKGROUND_ROWS = 100
@@ -57,7 +58,7 @@ class Shap:
         errors, notes = found.errors[..., target.shown], []
         facts = {
             "algorithm": found.algorithm,
-            "background": background.record(),
+            "background": background.facts(),
             "sampling_error": float(np.nanmax(errors)),
         }
         if refine and (n_rough := (found.relative_errors > TOLERANCE).sum()):
@@ -73,7 +74,7 @@ class Shap:
 
 def contributions(
     selection: Selection, new_rows: Any, *, data: Any, size: int | None, seed: int, verbose: bool
-) -> RashomonContributions:
+) -> ContributionsData:
     used_rows, ids = single_rows(selection, new_rows)
     background = UsedRows.of(selection, data, size, seed)
     n_classes = len(selection.dataset.target.shown_classes or ())
@@ -100,10 +101,16 @@ def contributions(
         baseline=np.broadcast_to(baselines, predictions.shape).ravel(),
         prediction=predictions.ravel(),
     )
-    info = describe(
-        selection, [used_rows], columns, notes=shap.notes, random_state=seed, **shap.facts
+    facts = describe(
+        ShapFacts,
+        selection,
+        [used_rows],
+        columns,
+        notes=shap.notes,
+        random_state=seed,
+        **shap.facts,
     )
-    return RashomonContributions(tables, info)
+    return ContributionsData(tables, facts)
 
 
 def _texts(column: Column, encoded: Array) -> Array:

@@ -9,15 +9,16 @@ from rashomon_dalex.explanations.context import RANGE, crossed, describe, value_
 from rashomon_dalex.explanations.grids import GridRule
 from rashomon_dalex.explanations.used_rows import UsedRows, single_rows
 from rashomon_dalex.limits import check_result_size
-from rashomon_dalex.results import RashomonIce
 from rashomon_dalex.results.base import combine
+from rashomon_dalex.results.facts import IceFacts
+from rashomon_dalex.results.ice import IceData
 from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.selection.pool import Selection
 
 
 def ice(
     selection: Selection, new_rows: Any, *, variables: Any, data: Any, rule: GridRule, center: bool
-) -> RashomonIce:
+) -> IceData:
     dataset, shown = selection.dataset, selection.dataset.target.shown
     used_rows, ids = single_rows(selection, new_rows)
     rows, positions = used_rows.rows, rule.variables(dataset, variables)
@@ -47,13 +48,14 @@ def ice(
     observed = value_keys(columns, [rows.x[:, j] for j in positions])
     observed.insert(0, "row", np.tile(ids, len(positions)))
     tables["observed"] = with_classes(observed, selection).assign(estimate=own.ravel())
-    info = describe(
+    facts = describe(
+        IceFacts,
         selection,
         [used_rows],
         columns,
         notes=notes,
         grids=sweeps,
         center=bool(center),
-        grid_rows=grid_rows.record(),
+        grid_rows=grid_rows.facts(),
     )
-    return RashomonIce(tables, info)
+    return IceData(tables, facts)

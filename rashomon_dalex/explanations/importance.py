@@ -21,9 +21,9 @@ from rashomon_dalex.explanations.context import (
 from rashomon_dalex.explanations.contributions import Shap
 from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.progress import progress_bar
-from rashomon_dalex.results import RashomonImportance
 from rashomon_dalex.results.base import combine
-from rashomon_dalex.results.importance import BASELINE, FULL_MODEL
+from rashomon_dalex.results.facts import ImportanceFacts
+from rashomon_dalex.results.importance import BASELINE, FULL_MODEL, ImportanceData
 from rashomon_dalex.selection.metrics import Metric
 from rashomon_dalex.selection.pool import Selection
 
@@ -54,7 +54,7 @@ def by_permutation(
     rounds: int,
     seed: int,
     verbose: bool,
-) -> RashomonImportance:
+) -> ImportanceData:
     names, parts = [FULL_MODEL, *blocks, BASELINE], []
     with progress_bar("Shuffling", len(samples) * rounds * len(blocks), verbose) as bar:
         for used_rows in samples:
@@ -76,7 +76,8 @@ def by_permutation(
         )
     loss = metric.loss_title
     measure = {"difference": f"Increase in {loss}", "ratio": f"Ratio of {loss}"}.get(type, loss)
-    info = describe(
+    facts = describe(
+        ImportanceFacts,
         selection,
         samples,
         [selection.dataset.columns[j] for members in blocks.values() for j in members],
@@ -88,7 +89,7 @@ def by_permutation(
         B=rounds,
         present=present_counts(samples[0].rows, [j for block in blocks.values() for j in block]),
     )
-    return _ranked(keys, np.hstack(parts), info)
+    return _ranked(keys, np.hstack(parts), facts)
 
 
 def _losses(
@@ -125,7 +126,7 @@ def _losses(
     return np.column_stack([full, *(full + increases), baseline])
 
 
-def by_impurity(selection: Selection, positions: list[int]) -> RashomonImportance:
+def by_impurity(selection: Selection, positions: list[int]) -> ImportanceData:
     found = [model.split_importance() for model in selection.scorer.models]
     having = {entry: f for entry, f in zip(selection.members, found, strict=True) if f is not None}
     if not having:
@@ -144,7 +145,8 @@ def by_impurity(selection: Selection, positions: list[int]) -> RashomonImportanc
     trained_on = replace(
         UsedRows.of_partition("train", selection.dataset.partition("train")), uses_cluster=True
     )
-    info = describe(
+    facts = describe(
+        ImportanceFacts,
         selection,
         [trained_on] if trained_on.n_used else [],
         columns,
@@ -153,7 +155,7 @@ def by_impurity(selection: Selection, positions: list[int]) -> RashomonImportanc
         type="impurity",
         measure="Share of the gain from splits",
     )
-    return _ranked(pd.DataFrame({"variable": [str(c.name) for c in columns]}), values, info)
+    return _ranked(pd.DataFrame({"variable": [str(c.name) for c in columns]}), values, facts)
 
 
 def by_shap(
@@ -163,13 +165,14 @@ def by_shap(
     positions: list[int],
     seed: int,
     verbose: bool,
-) -> RashomonImportance:
+) -> ImportanceData:
     shap = Shap.of(selection, used_rows.rows, background, seed, verbose)
     values, columns = shap.values[:, :, positions], [shap.rows.columns[j] for j in positions]
     means = np.average(np.abs(values), axis=1, weights=used_rows.rows.weights)
     keys = with_classes(pd.DataFrame({"variable": [str(c.name) for c in columns]}), selection)
     measure = "Mean absolute SHAP value"
-    info = describe(
+    facts = describe(
+        ImportanceFacts,
         selection,
         [used_rows],
         columns,
@@ -178,15 +181,15 @@ def by_shap(
         measure=measure,
         **shap.facts,
     )
-    tables = _ranked(keys, means.reshape(len(means), -1), info).tables
+    tables = _ranked(keys, means.reshape(len(means), -1), facts).tables
     swarm = value_keys(columns, [shap.rows.x[:, j] for j in positions])
     swarm.insert(0, "row", np.tile(np.arange(len(shap.rows)), len(positions)))
     by_variable = values.mean(axis=0).transpose(1, 0, 2)
     tables["values"] = with_classes(swarm, selection).assign(estimate=by_variable.ravel())
-    return RashomonImportance(tables, info)
+    return ImportanceData(tables, facts)
 
 
-def _ranked(keys: pd.DataFrame, values: Array, info: dict[str, Any]) -> RashomonImportance:
+def _ranked(keys: pd.DataFrame, values: Array, facts: ImportanceFacts) -> ImportanceData:
     is_variable = ~keys["variable"].isin([FULL_MODEL, BASELINE]).to_numpy()
     panel = (
         keys.drop(columns="variable")
@@ -200,7 +203,7 @@ def _ranked(keys: pd.DataFrame, values: Array, info: dict[str, Any]) -> Rashomon
         ranks[:, cells] = rankdata(-values[:, cells], method="min", axis=1)
     last = (keys["variable"] == BASELINE).to_numpy()
     order = np.lexsort([-values.mean(axis=0), last, ~is_variable, panel])
-    tables = combine(keys.iloc[order], values[:, order], info["labels"], RANGE)
+    tables = combine(keys.iloc[order], values[:, order], facts.labels, RANGE)
     tables["estimates"]["rank_low"] = ranks[:, order].min(axis=0)
     tables["estimates"]["rank_high"] = ranks[:, order].max(axis=0)
-    return RashomonImportance(tables, info)
+    return ImportanceData(tables, facts)

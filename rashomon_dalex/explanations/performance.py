@@ -7,8 +7,9 @@ import pandas as pd
 
 from rashomon_dalex.explanations.context import RANGE, crossed, describe
 from rashomon_dalex.explanations.used_rows import UsedRows
-from rashomon_dalex.results import RashomonPerformance
 from rashomon_dalex.results.base import combine
+from rashomon_dalex.results.facts import PerformanceFacts
+from rashomon_dalex.results.performance import PerformanceData
 from rashomon_dalex.selection.cluster_scores import cluster_can_score, cluster_scores
 from rashomon_dalex.selection.metrics import METRICS, TASK_METRICS
 from rashomon_dalex.selection.pool import Selection, scorer_of
@@ -19,7 +20,7 @@ NOTES = {
 }
 
 
-def performance(selection: Selection, data: Any) -> RashomonPerformance:
+def performance(selection: Selection, data: Any) -> PerformanceData:
     pool, target = selection.pool, selection.dataset.target
     used_rows = UsedRows.of(selection, data, None, 0, labelled=True)
     metrics = {name: METRICS[name] for name in TASK_METRICS[target.task]}
@@ -46,7 +47,7 @@ def performance(selection: Selection, data: Any) -> RashomonPerformance:
     board = selection.leaderboard().rename(columns={"label": "model"})
     cells = crossed(board[["model", "family", "in_set"]], keys).assign(estimate=scores.ravel())
     tables["models"] = cells[["metric", "model", "family", "in_set", "estimate"]]
-    gaps = pool.gaps(selection.epsilon_type)[: pool.n_eligible] + 0.0
+    gaps = selection.entry_epsilons()
     sizes = np.searchsorted(gaps, gaps, side="right")
     tables["epsilon"] = board[["model"]].assign(
         epsilon=pd.Series(gaps),  # missing for excluded models, which no ε admits
@@ -55,6 +56,14 @@ def performance(selection: Selection, data: Any) -> RashomonPerformance:
     )
     note = NOTES.get("train" if used_rows.source == "all" else used_rows.source)
     titles = {name: metric.title for name, metric in metrics.items()}
-    return RashomonPerformance(
-        tables, describe(selection, [used_rows], [], notes=[note] if note else [], metrics=titles)
+    return PerformanceData(
+        tables,
+        describe(
+            PerformanceFacts,
+            selection,
+            [used_rows],
+            [],
+            notes=[note] if note else [],
+            metrics=titles,
+        ),
     )

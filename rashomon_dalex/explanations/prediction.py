@@ -8,13 +8,14 @@ import pandas as pd
 from rashomon_dalex.explanations.context import RANGE, describe, with_classes
 from rashomon_dalex.explanations.used_rows import single_rows
 from rashomon_dalex.limits import check_result_size
-from rashomon_dalex.results import RashomonPrediction
 from rashomon_dalex.results.base import combine
+from rashomon_dalex.results.facts import PredictionFacts
+from rashomon_dalex.results.prediction import PredictionData
 from rashomon_dalex.selection.metrics import predicted_class
 from rashomon_dalex.selection.pool import Selection
 
 
-def prediction(selection: Selection, data: Any) -> RashomonPrediction:
+def prediction(selection: Selection, data: Any) -> PredictionData:
     used_rows, ids = single_rows(selection, data)
     scorer, target = selection.scorer, selection.dataset.target
     n_classes = len(target.classes) if target.task == "multiclass" else 0
@@ -38,4 +39,6 @@ def prediction(selection: Selection, data: Any) -> RashomonPrediction:
         tables["estimates"]["label"] = np.repeat(labels, len(keys) // len(ids))
         tables["estimates"]["ambiguous"] = np.repeat(ambiguous, len(keys) // len(ids))
         ambiguity = float(ambiguous.mean())
-    return RashomonPrediction(tables, describe(selection, [used_rows], [], ambiguity=ambiguity))
+    return PredictionData(
+        tables, describe(PredictionFacts, selection, [used_rows], [], ambiguity=ambiguity)
+    )

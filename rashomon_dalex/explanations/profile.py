@@ -28,8 +28,8 @@ from rashomon_dalex.explanations.request import FEWER_POINTS, Request
 from rashomon_dalex.explanations.true_curves import NoConfidenceBand, confidence_band
 from rashomon_dalex.limits import check_memory
 from rashomon_dalex.progress import progress_bar
-from rashomon_dalex.results import RashomonProfile
 from rashomon_dalex.results.base import CONFIDENCE, combine, with_confidence
+from rashomon_dalex.results.profile import ProfileData
 from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.scoring.threads import one_blas_thread
 
@@ -40,7 +40,7 @@ DRAWN_ROWS = 50
 RUG_ROWS = 300
 
 
-def profile(request: Request) -> RashomonProfile:
+def profile(request: Request) -> ProfileData:
     positions, type, span = request.options.positions, request.options.type, request.options.span
     selection, used_rows, groups = request.selection, request.used_rows, request.groups
     rows, shown = used_rows.rows, selection.dataset.target.shown
@@ -87,7 +87,7 @@ def profile(request: Request) -> RashomonProfile:
         tables["centred"] = keys.assign(**centred)
         if np.isnan(plain["conf_low"]).any():
             notes.append("The confidence band leaves out grid values that too few rows reach.")
-    info = request.info(
+    facts = request.facts(
         grids,
         notes,
         type=type,
@@ -95,9 +95,9 @@ def profile(request: Request) -> RashomonProfile:
         estimator="corrected" if is_corrected else "rashomon",
         band_has_test_rows_only=confidence is not None and selection.pool.folds is None,
     )
-    if info["present"]["counts"]:
+    if facts.present.counts:
         tables["present"] = _present_by_curve(request, positions)
-    return RashomonProfile(tables, info)
+    return ProfileData(tables, facts)
 
 
 def _with_confidence(

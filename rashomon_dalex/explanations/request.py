@@ -16,6 +16,7 @@ from rashomon_dalex.explanations.profile_options import ProfileOptions
 from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.limits import check_result_size
+from rashomon_dalex.results.facts import ProfileFacts
 from rashomon_dalex.selection.pool import Selection
 
 AUTO_ROWS_OF_SURFACES = 1_000
@@ -76,9 +77,10 @@ class Request:
             )
         return keys.iloc[order].reset_index(drop=True), values[:, order]
 
-    def info(self, grids: Sequence[Grid], notes: list[str], **more: Any) -> dict[str, Any]:
+    def facts(self, grids: Sequence[Grid], notes: list[str], **more: Any) -> ProfileFacts:
         rows, positions = self.used_rows.rows, [grid.position for grid in grids]
         return describe(
+            ProfileFacts,
             self.selection,
             [self.used_rows],
             [rows.columns[j] for j in positions],

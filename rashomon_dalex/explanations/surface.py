@@ -11,14 +11,14 @@ from rashomon_dalex.explanations.averages import over_batches, partial_dependenc
 from rashomon_dalex.explanations.context import crossed, value_keys
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.progress import progress_bar
-from rashomon_dalex.results import RashomonSurface
 from rashomon_dalex.results.base import combine
+from rashomon_dalex.results.surface import SurfaceData
 from rashomon_dalex.scoring.query import Query
 
 DEFAULT_POINTS_PER_AXIS = 25
 
 
-def surface(request: Request) -> RashomonSurface:
+def surface(request: Request) -> SurfaceData:
     pairs = request.options.pairs
     selection, rows, groups = request.selection, request.used_rows.rows, request.groups
     rule = replace(
@@ -53,4 +53,4 @@ def surface(request: Request) -> RashomonSurface:
     keys, values = request.cells(pd.concat(points, ignore_index=True), surfaces)
     tables = combine(keys, values, selection.scorer.labels, request.band)
     tables["estimates"]["spread"] = np.ptp(values, axis=0)
-    return RashomonSurface(tables, request.info(sweeps, notes, type="partial"))
+    return SurfaceData(tables, request.facts(sweeps, notes, type="partial"))

@@ -13,6 +13,7 @@ from rashomon_dalex.data.labelled import as_frame
 from rashomon_dalex.data.partitions import Partition
 from rashomon_dalex.data.rows import Rows, sample_positions
 from rashomon_dalex.errors import InputError
+from rashomon_dalex.results.facts import RowFacts
 from rashomon_dalex.selection.pool import Selection
 
 
@@ -81,13 +82,8 @@ class UsedRows:
             return iter([self.rows])
         return (batch for part in self.parts for batch in part.batches())
 
-    def record(self) -> dict[str, Any]:
-        return {
-            "source": self.source,
-            "used": self.n_used,
-            "available": self.n_available,
-            "weighted": self.rows.weights is not None,
-        }
+    def facts(self) -> RowFacts:
+        return RowFacts(self.source, self.n_used, self.n_available, self.rows.weights is not None)
 
 
 def single_rows(selection: Selection, data: Any) -> tuple[UsedRows, Array]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -12,10 +13,7 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import check_choice
 from rashomon_dalex.inference.bands import Band
-from rashomon_dalex.presentation.figures.wording import drawn_bands
-from rashomon_dalex.results import wording
-from rashomon_dalex.results.captions import caption
-from rashomon_dalex.results.table import Table
+from rashomon_dalex.results.facts import Facts
 from rashomon_dalex.storage import folder
 
 CONFIDENCE = ["estimate", "conf_low", "conf_high"]
@@ -23,8 +21,8 @@ STATISTICS = [*CONFIDENCE, "members_low", "members_high", "best"]
 RANGE_NAMES = {"members_low": "lower", "members_high": "upper"}
 
 
-class Result(ABC):
-    """Tidy tables and a JSON-safe `info`; everything else is derived from those two.
+class ResultData(ABC):
+    """Tidy tables and typed `facts`; everything else is derived from those two.
 
     The table "estimates" has key columns, then the members' mean (`estimate`), any confidence
     limits (`conf_low`, `conf_high`), how far the members differ (`members_low`, `members_high`) and
@@ -33,14 +31,21 @@ class Result(ABC):
     """
 
     kind: ClassVar[str]
-    kinds: ClassVar[dict[str, type["Result"]]] = {}
+    facts_type: ClassVar[type[Facts]]
 
-    def __init_subclass__(cls) -> None:
-        Result.kinds[cls.kind] = cls
-
-    def __init__(self, tables: dict[str, pd.DataFrame], info: dict[str, Any]) -> None:
+    def __init__(self, tables: dict[str, pd.DataFrame], facts: Facts) -> None:
         self._tables = tables
-        self.info = info
+        self.facts = facts
+
+    @classmethod
+    def of(cls, other: "ResultData") -> Self:
+        """The same tables and facts in this class."""
+        return cls(other.tables, other.facts)
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """A copy of `facts` as a JSON-safe dict. All results of a kind have the same keys."""
+        return asdict(self.facts)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -52,46 +57,26 @@ class Result(ABC):
     def result(self) -> pd.DataFrame:
         """The main table, in dalex's column names."""
 
-    @property
     @abstractmethod
-    def title(self) -> str: ...
-
-    @abstractmethod
-    def _summary(self) -> pd.DataFrame: ...
+    def summary_frame(self) -> pd.DataFrame:
+        """The numbers of the summary."""
 
     @property
     def notes(self) -> list[str]:
-        return list(self.info["notes"])
+        return list(self.facts.notes)
 
     def to_frame(self, table: str = "estimates") -> pd.DataFrame:
         """A tidy table with one type per column. `"models"` gives each member's values."""
         check_choice("table", table, list(self.tables))
         frame = self.tables[table].copy()
-        if all(isinstance(variable["name"], int) for variable in self.info["variables"].values()):
+        if all(isinstance(variable.name, int) for variable in self.facts.variables.values()):
             for column in frame.columns.intersection(["variable", "variable2"]):
                 frame[column] = self._names(frame[column])
         return frame
 
-    def summary(self) -> Table:
-        """A DataFrame that also prints the set, the rows used and any notes."""
-        table = self._summary()
-        meanings = [f"{name}: {text}." for name, text in wording.COLUMNS.items() if name in table]
-        key = [" ".join(meanings)] if meanings and drawn_bands(self.info) else []
-        return Table.of(table, self._header(), [*self.notes, *key])
-
-    def plot(self, *others: "Result", **options: Any) -> Any:
-        """A matplotlib Figure. `path=` also writes it; docs/figures.md lists the options."""
-        from rashomon_dalex.presentation.figures.dispatch import draw
-
-        return draw(self, *others, **options)
-
-    def caption(self, *others: "Result", **options: Any) -> str:
-        """The caption of the figure that `plot` draws from the same arguments."""
-        if others or options:
-            from rashomon_dalex.presentation.figures.dispatch import checked_options
-
-            options = checked_options(self, others, options)[1]
-        return caption(self, *others, **options)
+    def with_tables(self, **tables: pd.DataFrame) -> Self:
+        """A copy in which these tables replace those of the same names."""
+        return type(self)(self.tables | tables, self.facts)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
         """Write a folder that `rashomon_dalex.load` opens."""
@@ -99,45 +84,23 @@ class Result(ABC):
             folder.write(draft, self.kind, self.info, self.tables)
         return Path(path)
 
-    def __repr__(self) -> str:
-        return repr(self.summary())
-
-    def _repr_html_(self) -> str:
-        return self.summary()._repr_html_()
-
-    def for_drawing(self) -> Self:
-        """The same rows, as a figure shows them."""
-        return self
-
-    def _header(self) -> list[str]:
-        info = self.info
-        lines = [self.title, *wording.set_lines(info["set"], info["labels"], info.get("best"))]
-        if self.info["rows"]:
-            lines.append("Rows: " + "; ".join(map(wording.rows_used, self.info["rows"])))
-        lines += filter(None, [wording.present(self.info)])
-        if bands := drawn_bands(self.info):
-            lines.append("Band: " + "; inside it, the ".join(band.name for band in bands))
-        if why := self.info.get("why_no_confidence"):
-            lines.append(f"No confidence band: {why}")
-        return lines
-
     def _names(self, texts: pd.Series) -> pd.Series:
         """Variables under the names that the user gave them, which may be integers."""
-        names = {text: variable["name"] for text, variable in self.info["variables"].items()}
+        names = {text: variable.name for text, variable in self.facts.variables.items()}
         if all(isinstance(name, str) for name in names.values()):
             return texts
         return pd.Series([names.get(text, text) for text in texts], texts.index)
 
-    def _member_values(self) -> Array:
-        """Members x rows of "estimates"."""
-        models, labels = self.tables["models"], self.info["labels"]
+    def member_values(self) -> Array:
+        """An array with a row for each member, and a column for each row of "estimates"."""
+        models, labels = self.tables["models"], self.facts.labels
         keys = [name for name in models if name not in ("model", "estimate")]
         cells = pd.DataFrame({"model": labels}).merge(self.tables["estimates"][keys], "cross")
         values = cells.merge(models, "left", [*keys, "model"])["estimate"]
         return values.to_numpy().reshape(len(labels), -1)
 
-    def _parts(self, *keys: str) -> list[str]:
-        """Those of `keys` that "estimates" has."""
+    def _keys(self, *keys: str) -> list[str]:
+        """Those of these key columns that "estimates" has."""
         return [key for key in keys if key in self.tables["estimates"]]
 
     def _indexed(self, frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from rashomon_dalex.results.base import RANGE_NAMES, Result
-from rashomon_dalex.results.wording import rows_used
+from rashomon_dalex.results.base import RANGE_NAMES, ResultData
+from rashomon_dalex.results.facts import ShapFacts
 
 
-class RashomonContributions(Result):
+class ContributionsData(ResultData):
     """Keys: `row`, `variable`, `value` (the row's value, as text), and any `class`.
 
     "estimates" also has `sign_agreement`, the share of members on the side of the mean, and
@@ -16,6 +16,8 @@ class RashomonContributions(Result):
     """
 
     kind = "contributions"
+    facts_type = ShapFacts
+    facts: ShapFacts
 
     @property
     def result(self) -> pd.DataFrame:
@@ -30,16 +32,9 @@ class RashomonContributions(Result):
         }
         return table.assign(variable=self._names(table["variable"])).rename(columns=names)
 
-    @property
-    def title(self) -> str:
-        return f"SHAP values ({self.info['algorithm']}): {self.info['response']}"
-
-    def _summary(self) -> pd.DataFrame:
+    def summary_frame(self) -> pd.DataFrame:
         names = {"estimate": "contribution", **RANGE_NAMES}
         table = self.tables["estimates"].rename(columns=names)
-        if self.info["algorithm"] == "exact":
+        if self.facts.algorithm == "exact":
             table = table.drop(columns="sampling_error", errors="ignore")
-        return self._indexed(table, self._parts("row", "variable", "class"))
-
-    def _header(self) -> list[str]:
-        return [*super()._header(), f"Background: {rows_used(self.info['background'])}"]
+        return self._indexed(table, self._keys("row", "variable", "class"))

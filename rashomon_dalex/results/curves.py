@@ -9,6 +9,7 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import MS_PER_DAY
+from rashomon_dalex.results.facts import VariableFacts
 
 DALEX_NAMES = {
     "row": "_ids_",
@@ -36,16 +37,11 @@ DIGITS = 4
 ROUNDING = 1e-10
 
 
-def variable_info(
+def variable_facts(
     name: Hashable, kind: str, *, ordered: bool = False, zone: tzinfo | None = None
-) -> dict[str, Any]:
-    """A variable's entry in `info["variables"]`."""
-    return {
-        "name": int(name) if isinstance(name, int | np.integer) else str(name),
-        "kind": kind,
-        "ordered": ordered,
-        "time_zone": zone and _zone_name(zone),
-    }
+) -> VariableFacts:
+    given = int(name) if isinstance(name, int | np.integer) else str(name)
+    return VariableFacts(given, kind, ordered, _zone_name(zone) if zone else None)
 
 
 def _zone_name(zone: tzinfo) -> str:
@@ -58,49 +54,51 @@ def _zone_name(zone: tzinfo) -> str:
     return name
 
 
-def as_dates(days: Any, variable: dict[str, Any]) -> Any:
+def as_dates(days: Any, variable: VariableFacts) -> Any:
     """The `x` of a date variable, which counts days since 1970."""
     dates = pd.to_datetime((pd.Series(days) * MS_PER_DAY).round(), unit="ms", utc=True)
-    return dates.dt.tz_convert(variable["time_zone"])
+    return dates.dt.tz_convert(variable.time_zone)
 
 
-def grid_values(table: pd.DataFrame, variables: dict[str, Any], suffix: str = "") -> pd.Series:
+def grid_values(
+    table: pd.DataFrame, variables: dict[str, VariableFacts], suffix: str = ""
+) -> pd.Series:
     x, level = table[f"x{suffix}"], table[f"level{suffix}"]
     values = x if level.isna().all() else level.where(level.notna(), x)
     for text, variable in variables.items():
-        if variable["kind"] == "date" and (rows := table[f"variable{suffix}"] == text).any():
+        if variable.kind == "date" and (rows := table[f"variable{suffix}"] == text).any():
             values = values.astype(object).mask(rows, as_dates(x[rows], variable).astype(object))
     return values
 
 
-def in_dalex_columns(table: pd.DataFrame, variables: dict[str, Any]) -> pd.DataFrame:
+def in_dalex_columns(table: pd.DataFrame, variables: dict[str, VariableFacts]) -> pd.DataFrame:
     outer = "conf" if "conf_low" in table else "members"
     renamed = table.rename(
         columns=DALEX_NAMES | {f"{outer}_low": "_lower_", f"{outer}_high": "_upper_"}
     )
     for suffix in ("", "2") if "variable2" in table else ("",):
-        names = {text: variable["name"] for text, variable in variables.items()}
+        names = {text: variable.name for text, variable in variables.items()}
         renamed[f"_vname{suffix}_"] = table[f"variable{suffix}"].map(names)
         renamed[f"_x{suffix}_"] = grid_values(table, variables, suffix)
     return renamed[[name for name in ORDER if name in renamed]]
 
 
-def is_code(table: pd.DataFrame, variables: dict[str, Any]) -> pd.Series:
+def is_code(table: pd.DataFrame, variables: dict[str, VariableFacts]) -> pd.Series:
     """Which rows stand at a code such as −999, apart from their variable's curve."""
     found = pd.Series(False, table.index)
     for name, variable in variables.items():
-        if codes := variable.get("codes"):
-            found |= (table["variable"] == name) & table["x"].isin(codes)
+        if variable.codes:
+            found |= (table["variable"] == name) & table["x"].isin(variable.codes)
     return found
 
 
 def is_flat(values: Array) -> bool:
-    """But for rounding."""
+    """Whether the values differ by no more than rounding errors."""
     return bool(np.ptp(values) <= ROUNDING * np.abs(values).max())
 
 
 def value_text(value: Any, digits: int = DIGITS) -> str:
-    """More than the usual digits give a time its seconds, and then its milliseconds."""
+    """A value as short text. A time shows seconds at 5 `digits`, and milliseconds from 6 on."""
     if isinstance(value, str):
         return value
     if isinstance(value, pd.Timestamp):
@@ -112,7 +110,7 @@ def value_text(value: Any, digits: int = DIGITS) -> str:
 
 
 def grid_texts(values: Iterable[Any]) -> list[str]:
-    """With digits enough to tell the values apart: four make a town's longitudes all the same."""
+    """The values as texts, with digits enough to tell them apart."""
     values = list(values)
     for digits in range(DIGITS, 18):
         texts = [value_text(value, digits) for value in values]

@@ -10,14 +10,15 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import MS_PER_DAY
 from rashomon_dalex.errors import InputError, check_choice, listing
-from rashomon_dalex.results.curves import variable_info
+from rashomon_dalex.results.curves import variable_facts
+from rashomon_dalex.results.facts import ProfileFacts, VariableFacts
 
 COLUMNS = ["_vname_", "_label_", "_x_", "_yhat_"]
 SIGNIFICANT_DIGITS = 12
 
 
-def aligned(profiles: Any, best: str | None) -> tuple[pd.DataFrame, Array, dict[str, Any]]:
-    """The key columns, members (best first) x their rows, and the result's info."""
+def aligned(profiles: Any, best: str | None) -> tuple[pd.DataFrame, Array, ProfileFacts]:
+    """The key columns, members (best first) x their rows, and the result's facts."""
     if not isinstance(profiles, Mapping | list | tuple):
         profiles = [profiles]
     named = (
@@ -49,21 +50,15 @@ def aligned(profiles: Any, best: str | None) -> tuple[pd.DataFrame, Array, dict[
 
     curve = keys.groupby(list(keys.columns.difference(["x", "level"])), sort=False).ngroup()
     order = np.lexsort([keys["x"].fillna(0), curve, pd.factorize(keys["variable"])[0]])
-    info = {
-        "set": None,
-        "labels": labels,
-        "families": dict(zip(labels, labels, strict=True)),
-        "response": "Prediction",
-        "rows": [],
-        "variables": variables,
-        "notes": [],
-        "random_state": None,
-        "type": types.pop() if types else None,  # a table does not say what it holds
-        "span": None,
-        "estimator": "rashomon",
-        "groups": None,
-    }
-    return keys.iloc[order], values[:, order], info
+    facts = ProfileFacts(
+        best=labels[0],
+        labels=labels,
+        families=dict(zip(labels, labels, strict=True)),
+        response="Prediction",
+        variables=variables,
+        type=types.pop() if types else None,
+    )
+    return keys.iloc[order], values[:, order], facts
 
 
 def _table(profile: Any, label: Any) -> pd.DataFrame:
@@ -84,7 +79,7 @@ def _table(profile: Any, label: Any) -> pd.DataFrame:
     return table
 
 
-def _keys(given: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _keys(given: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, VariableFacts]]:
     keys = pd.DataFrame({"variable": given["_vname_"].map(str), "x": np.nan, "level": None})
     variables = {}
     for name, x in given.groupby("_vname_", sort=False)["_x_"]:
@@ -96,7 +91,7 @@ def _keys(given: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
             kind, keys.loc[x.index, "x"] = "numeric", x.astype(float)
         else:
             keys.loc[x.index, "level"] = x.map(str)
-        variables[str(name)] = variable_info(name, kind, zone=zone)
+        variables[str(name)] = variable_facts(name, kind, zone=zone)
     for theirs, ours in {"_groups_": "group", "_class_": "class"}.items():
         if theirs in given:
             keys[ours] = given[theirs].map(str)

@@ -1,16 +1,18 @@
 """How differently pairs of members shape their curves."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.inference.agreement import most_different
-from rashomon_dalex.results.base import Result
+from rashomon_dalex.results.base import ResultData
+from rashomon_dalex.results.facts import BandFacts, DisagreementFacts, ProfileFacts
 
 
-class RashomonDisagreement(Result):
+class DisagreementData(ResultData):
     """The disparity index: the share of a grid on which two members' slopes differ in sign.
 
     "estimates" has `model`, `model2` and the mean over variables as `estimate`; "variables" has
@@ -18,12 +20,12 @@ class RashomonDisagreement(Result):
     """
 
     kind = "disagreement"
+    facts_type = DisagreementFacts
+    facts: DisagreementFacts
 
     @classmethod
-    def of(
-        cls, by_variable: dict[str, Array], k: int, info: dict[str, Any]
-    ) -> "RashomonDisagreement":
-        labels, mean = info["labels"], np.mean(list(by_variable.values()), axis=0)
+    def from_indices(cls, by_variable: dict[str, Array], k: int, facts: ProfileFacts) -> Self:
+        labels, mean = facts.labels, np.mean(list(by_variable.values()), axis=0)
         pairs = pd.MultiIndex.from_product([labels, labels], names=["model", "model2"]).to_frame(
             index=False
         )
@@ -36,26 +38,22 @@ class RashomonDisagreement(Result):
             "variables": pd.concat(each, ignore_index=True),
         }
         picked = [labels[i] for i in most_different(mean, 0, k)]
-        no_band = {key: {"type": None, "name": None} for key in ("band", "members_band")}
-        return cls(tables, info | no_band | {"why_no_confidence": None, "most_different": picked})
+        bare = replace(facts, band=BandFacts(), members_band=BandFacts(), why_no_confidence=None)
+        return cls(tables, DisagreementFacts(**vars(bare), most_different=picked))
 
     @property
     def result(self) -> pd.DataFrame:
         """The square matrix of the index, best model first."""
-        labels = self.info["labels"]
+        labels = self.facts.labels
         index = self.tables["estimates"]["estimate"].to_numpy().reshape(len(labels), -1)
         return pd.DataFrame(index, labels, labels, copy=True)
 
     @property
     def most_different(self) -> list[str]:
         """The best model, then each time the member farthest from those already picked."""
-        return list(self.info["most_different"])
+        return list(self.facts.most_different)
 
-    @property
-    def title(self) -> str:
-        return f"Profile disparity. Most different members: {', '.join(self.most_different)}"
-
-    def _summary(self) -> pd.DataFrame:
+    def summary_frame(self) -> pd.DataFrame:
         matrix = self.result
         return pd.DataFrame(
             {

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from rashomon_dalex.results.base import RANGE_NAMES, Result
-from rashomon_dalex.results.curves import value_text
+from rashomon_dalex.results.base import RANGE_NAMES, ResultData
+from rashomon_dalex.results.facts import ImportanceFacts
 
 FULL_MODEL, BASELINE = "_full_model_", "_baseline_"
 
 
-class RashomonImportance(Result):
+class ImportanceData(ResultData):
     """Keys: `variable`, and `data` and `class` where they apply. Most important first.
 
     "estimates" also has `rank_low` and `rank_high`, the range of the members' ranks. Permutation
@@ -18,6 +18,8 @@ class RashomonImportance(Result):
     """
 
     kind = "importance"
+    facts_type = ImportanceFacts
+    facts: ImportanceFacts
 
     @property
     def result(self) -> pd.DataFrame:
@@ -26,22 +28,14 @@ class RashomonImportance(Result):
         return table.assign(variable=self._names(table["variable"])).rename(columns=names)
 
     @property
-    def title(self) -> str:
-        return f"Variable importance: {self.info['measure']}"
+    def unshuffled_losses(self) -> list[float]:
+        """The members' mean `_full_model_`, for each source of rows."""
+        table = self.tables["estimates"]
+        return table.loc[table["variable"] == FULL_MODEL, "estimate"].tolist()
 
-    def _summary(self) -> pd.DataFrame:
+    def summary_frame(self) -> pd.DataFrame:
         table = self.tables["estimates"]
         table = table[~table["variable"].isin([FULL_MODEL, BASELINE])]
         table = table.astype({"rank_low": int, "rank_high": int})
         names = {"estimate": "importance", **RANGE_NAMES}
-        return self._indexed(table.rename(columns=names), self._parts("variable", "data", "class"))
-
-    def _header(self) -> list[str]:
-        table = self.tables["estimates"]
-        if self.info["type"] != "variable_importance":
-            return super()._header()
-        losses = table.loc[table["variable"] == FULL_MODEL, "estimate"]
-        return [
-            *super()._header(),
-            "Loss with nothing shuffled: " + "; ".join(map(value_text, losses)),
-        ]
+        return self._indexed(table.rename(columns=names), self._keys("variable", "data", "class"))

@@ -2,17 +2,20 @@
 
 import pandas as pd
 
-from rashomon_dalex.results.base import Result
+from rashomon_dalex.results.base import ResultData
+from rashomon_dalex.results.facts import PerformanceFacts
 
 
-class RashomonPerformance(Result):
+class PerformanceData(ResultData):
     """Key: `metric`. "estimates" covers the members, and "models" all models, with `in_set`.
 
     The table "epsilon" has, for each model, the smallest `epsilon` that admits it, and the set's
-    `size` and `ratio` there. `info["metrics"]` has each metric's title.
+    `size` and `ratio` there.
     """
 
     kind = "performance"
+    facts_type = PerformanceFacts
+    facts: PerformanceFacts
 
     @property
     def result(self) -> pd.DataFrame:
@@ -20,13 +23,9 @@ class RashomonPerformance(Result):
         table = self.tables["models"]
         wide = table.pivot(index="model", columns="metric", values="estimate")
         models = table.drop_duplicates("model")[["model", "family", "in_set"]]
-        joined = models.join(wide[list(self.info["metrics"])], on="model")
+        joined = models.join(wide[list(self.facts.metrics)], on="model")
         return joined.rename(columns={"model": "label"}).reset_index(drop=True)
 
-    @property
-    def title(self) -> str:
-        return f"Performance: {self.info['response']}"
-
-    def _summary(self) -> pd.DataFrame:
+    def summary_frame(self) -> pd.DataFrame:
         needed = self.tables["epsilon"].set_index("model")["epsilon"]
         return self.result.set_index("label").assign(epsilon=needed)

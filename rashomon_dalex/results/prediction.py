@@ -2,10 +2,11 @@
 
 import pandas as pd
 
-from rashomon_dalex.results.base import RANGE_NAMES, Result
+from rashomon_dalex.results.base import RANGE_NAMES, ResultData
+from rashomon_dalex.results.facts import PredictionFacts
 
 
-class RashomonPrediction(Result):
+class PredictionData(ResultData):
     """Keys: `row`, and any `class`.
 
     For classes, "estimates" also has `label`, the class that the members' mean predicts, and
@@ -13,6 +14,8 @@ class RashomonPrediction(Result):
     """
 
     kind = "prediction"
+    facts_type = PredictionFacts
+    facts: PredictionFacts
 
     @property
     def result(self) -> pd.DataFrame:
@@ -22,20 +25,8 @@ class RashomonPrediction(Result):
     @property
     def ambiguity(self) -> float | None:
         """The share of rows whose predicted class depends on the member; None for regression."""
-        return self.info["ambiguity"]
+        return self.facts.ambiguity
 
-    @property
-    def title(self) -> str:
-        return f"Predictions: {self.info['response']}"
-
-    def _summary(self) -> pd.DataFrame:
+    def summary_frame(self) -> pd.DataFrame:
         names = {"estimate": "prediction", **RANGE_NAMES}
-        return self.tables["estimates"].rename(columns=names).set_index(self._parts("row", "class"))
-
-    def _header(self) -> list[str]:
-        if self.ambiguity is None:
-            return super()._header()
-        return [
-            *super()._header(),
-            f"The predicted class depends on the member in {self.ambiguity:.1%} of the rows.",
-        ]
+        return self.tables["estimates"].rename(columns=names).set_index(self._keys("row", "class"))

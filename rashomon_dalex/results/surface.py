@@ -4,34 +4,33 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.inference.bands import share_inside
-from rashomon_dalex.results.base import Result
+from rashomon_dalex.results.base import ResultData
 from rashomon_dalex.results.curves import grid_texts, in_dalex_columns, is_flat
+from rashomon_dalex.results.facts import ProfileFacts
 
 
-class RashomonSurface(Result):
+class SurfaceData(ResultData):
     """Keys: `variable`, `x`, `level`, `variable2`, `x2`, `level2`, and any `group` and `class`.
 
     "estimates" also has `spread`, the largest less the smallest member.
     """
 
     kind = "surface"
+    facts_type = ProfileFacts
+    facts: ProfileFacts
 
     @property
     def result(self) -> pd.DataFrame:
         table = self.tables["estimates"]
-        return in_dalex_columns(table, self.info["variables"]).assign(_spread_=table["spread"])
+        return in_dalex_columns(table, self.facts.variables).assign(_spread_=table["spread"])
 
     @property
     def profiles(self) -> pd.DataFrame:
         """Each member's surface, in dalex's columns."""
-        return in_dalex_columns(self.tables["models"].assign(row=0), self.info["variables"])
+        return in_dalex_columns(self.tables["models"].assign(row=0), self.facts.variables)
 
-    @property
-    def title(self) -> str:
-        return f"Rashomon surface (partial dependence): {self.info['response']}"
-
-    def _summary(self) -> pd.DataFrame:
-        keys, result = self._parts("variable", "variable2", "group", "class"), self.result
+    def summary_frame(self) -> pd.DataFrame:
+        keys, result = self._keys("variable", "variable2", "group", "class"), self.result
         lines = []
         for key, cells in self.tables["estimates"].groupby(keys, sort=False):
             at = cells["spread"].argmax()

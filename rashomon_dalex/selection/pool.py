@@ -15,6 +15,7 @@ from rashomon_dalex.errors import check_choice, check_count, check_number, listi
 from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.scoring.scorer import Scorer
 from rashomon_dalex.selection.metrics import Metric
+from rashomon_dalex.selection.set_facts import SetFacts
 
 TIE = 1e-12
 PROBE_SAMPLE = 500
@@ -117,6 +118,10 @@ class Selection:
         size = AUTO_ROWS_IN_PROCESS if in_process else AUTO_ROWS_BY_PREDICT
         return min(size, most or size)
 
+    def entry_epsilons(self) -> Array:
+        """The smallest ε that admits each model that is not excluded."""
+        return self.pool.gaps(self.epsilon_type)[: self.pool.n_eligible] + 0.0  # no −0.0
+
     def leaderboard(self) -> pd.DataFrame:
         board = pd.DataFrame(self.pool.entries)
         return board.assign(
@@ -125,28 +130,27 @@ class Selection:
             excluded=[self.pool.excluded.get(label) for label in board["label"]],
         )
 
-    def facts(self) -> dict[str, Any]:
-        """What every result records of the set that it describes."""
+    def facts(self) -> SetFacts:
         pool, target = self.pool, self.dataset.target
         ranked = self.dataset.partition("test" if pool.ranked_on == "test" else "train")
-        return {
-            "target": target.name,
-            "task": target.task,
-            "metric": pool.metric.title,
-            "higher_is_better": pool.metric.higher_is_better,
-            "epsilon": float(self.epsilon) if np.isfinite(self.epsilon) else None,
-            "epsilon_type": self.epsilon_type,
-            "best_score": float(pool.scores[0]),
-            "worst_score": float(pool.scores[len(self.members) - 1]),
-            "null_score": pool.null_score,
-            "beats_null": pool.beats_null,
-            "ranked_on": pool.ranked_on,
-            "n_ranking_rows": ranked.n_rows,
-            "n_models": len(pool.entries),
-            "size": len(self.members),
-            "families": dict(Counter(entry.family for entry in self.members).most_common()),
-            "training": pool.training,
-        }
+        return SetFacts(
+            target=target.name,
+            task=target.task,
+            metric=pool.metric.title,
+            higher_is_better=pool.metric.higher_is_better,
+            epsilon=float(self.epsilon) if np.isfinite(self.epsilon) else None,
+            epsilon_type=self.epsilon_type,
+            best_score=float(pool.scores[0]),
+            worst_score=float(pool.scores[len(self.members) - 1]),
+            null_score=pool.null_score,
+            beats_null=pool.beats_null,
+            ranked_on=pool.ranked_on,
+            n_ranking_rows=ranked.n_rows,
+            n_models=len(pool.entries),
+            size=len(self.members),
+            families=dict(Counter(entry.family for entry in self.members).most_common()),
+            training=pool.training,
+        )
 
     def notes(self) -> list[str]:
         pool, notes = self.pool, [*self.dataset.notes(), *self.pool.notes]

@@ -71,7 +71,7 @@ def real_data_study(
 def _run(letter: str, name: str, load: Loader, options: dict[str, Any]) -> pd.DataFrame:
     rset = automl(*load(), random_state=1, verbose=False, **options)
     row = pd.DataFrame(rset.model_profile(trim=0, band="bootstrap", verbose=False).summary("paper"))
-    task = "regression" if rset.info["task"] == "regression" else "classification"
+    task = "regression" if rset.facts.task == "regression" else "classification"
     return row.assign(configuration=letter, data=name, task=task)
 
 

@@ -5,6 +5,7 @@ as_dalex <- function(x, ...) {
   # DALEX's plot methods live in these two, which it loads only when it computes.
   requireNamespace("ingredients", quietly = TRUE)
   requireNamespace("iBreakDown", quietly = TRUE)
+  if (inherits(x, "rashomon_result") && is.null(x[["drawing"]])) return(as_dalex(drawable(x), ...))
   UseMethod("as_dalex")
 }
 
@@ -18,7 +19,7 @@ as_dalex.default <- function(x, ...) {
 # The set's mean or each member's values, with DALEX's label for each line.
 labelled_values <- function(x, members, keys) {
   table <- x$tables[[if (members) "models" else "estimates"]]
-  name <- if (members) as.character(table$model) else main_name(x)
+  name <- if (members) as.character(table$model) else x$drawing$main
   table$label <- joined(name, part_names(x, table, keys))
   table
 }
@@ -83,7 +84,7 @@ as_dalex.rashomon_ice <- function(x, ...) {
   rlang::check_dots_empty()
   curves <- labelled_values(x, FALSE, "class")
   seen <- x$tables$observed
-  seen$label <- joined(main_name(x), part_names(x, seen, "class"))
+  seen$label <- joined(x$drawing$main, part_names(x, seen, "class"))
   rows <- seen[!duplicated(seen[c("row", "label")]), ]
   # DALEX keeps every variable in each line: at the row's own value, or at the grid's.
   wide <- function(table, on_grid) {

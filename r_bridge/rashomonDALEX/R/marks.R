@@ -28,6 +28,7 @@ band_marks <- function(table, main) {
   bands <- data.frame(key = found$fill, colour = colours, name = names, depth = found$depth)
   ribbon <- ggplot2::aes(ymin = .data$low, ymax = .data$high, fill = .data$fill)
   box <- ribbon
+  ribbon["group"] <- ggplot2::aes(paste(.data$fill, .data$stretch))
   box[c("xmin", "xmax")] <- ggplot2::aes(.data$x - .data$slot * 0.3, .data$x + .data$slot * 0.3)
   layers <- lapply(split(table, table$depth), function(rows) {
     alpha <- if (is_alone) 1 else 0.25
@@ -53,12 +54,12 @@ best_marks <- function(table, main, look) {
   value_marks(table, "best", pen(table$key, colours, if (is_alone) "42" else "12", 5), 0.4, 1.4)
 }
 
-truth_marks <- function(table, look) {
+truth_marks <- function(table, name, look) {
   if (all(is.na(table[["truth"]]))) return(NULL)
   table <- table[!is.na(table$truth), ]
   table$curve <- table$key
-  table$key <- "True curve"
-  value_marks(table, "truth", pen("True curve", look$ink, "12", 4), 0.55)
+  table$key <- name
+  value_marks(table, "truth", pen(name, look$ink, "12", 4), 0.55)
 }
 
 thin_marks <- function(table, each, keys, colours) {

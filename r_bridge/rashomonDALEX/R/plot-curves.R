@@ -7,7 +7,7 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
                                       theme = "paper", font_size = 8, width = "double") {
   # How much less text fits than in a double column at 8 pt.
   crowding <- 183 / millimetres(width) * font_size / 8
-  results <- overlaid(object, list(...))
+  results <- lapply(overlaid(object, list(...)), drawable)
   if (center && !inherits(object, "rashomon_profile")) {
     fail("To centre single rows' curves, pass center = TRUE to predict_profile().")
   }
@@ -22,25 +22,28 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   if (length(response) > 1 && is.null(ylabel)) {
     fail("The profiles show different things: ", toString(response), ". Name the axis with ylabel.")
   }
+  axis <- unique(vapply(results, function(x) x$drawing$value_axis, ""))
+  texts <- results[[1]]$drawing$labels
   curves <- curve_tables(results, profile_names(results, names), variables, is_apart = members)
   look <- look_of(theme)
   series <- unique(curves$estimates$key)
   main <- if (members) pen(series, look$ink, "solid", 16) else pens(series, look)
+  are_named <- !any(vapply(results, has_many_curves, NA))
   marks <- list(
-    if (with_ice) thin_marks(curves$ice, "row", "Single rows (a sample)", tint(look$ink, 0.25)),
+    if (with_ice) thin_marks(curves$ice, "row", texts$sampled_rows, tint(look$ink, 0.25)),
     band_marks(curves$bands, main),
     if (members) member_marks(curves$models, look),
-    value_marks(curves$estimates, "estimate", main, 0.6),
-    if (best %||% (length(series) == 1)) best_marks(curves$estimates, main, look),
-    truth_marks(curves$estimates, look),
-    ring_marks(curves$observed, "Observed value"),
-    ring_marks(curves$estimates[!curves$estimates$has_band, ], "Too few rows for a confidence band"),
+    value_marks(curves$estimates, "estimate", main, if (are_named) 0.6 else 0.2),
+    if (best %||% (length(series) == 1 && are_named)) best_marks(curves$estimates, main, look),
+    truth_marks(curves$estimates, texts$truth, look),
+    ring_marks(curves$observed, texts$observed),
+    ring_marks(curves$estimates[!curves$estimates$has_band, ], texts$no_band),
     if (rug) rug_marks(curves$rug, look)
   )
   figure <- ggplot2::ggplot(curves$estimates, ggplot2::aes(.data$x, .data$estimate)) +
     lapply(marks, `[[`, "layers") +
     pen_scales(do.call(rbind, c(list(main), lapply(marks, `[[`, "pens"))), crowding) +
-    ggplot2::labs(x = NULL, y = wrapped(ylabel %||% response, 40)) +
+    ggplot2::labs(x = NULL, y = wrapped(ylabel %||% if (length(axis) == 1) axis else response, 40)) +
     theme_rashomon(theme, font_size)
   figure <- in_panels(figure, curves, labels, letters, scales, ncol, crowding)
   attr(figure, "rashomon_width") <- width
@@ -65,20 +68,30 @@ with_truth <- function(profile, truth) {
 
 # Python turns numbers that no line may join, such as a flag's 0 and 1, into levels.
 as_drawn <- function(x) {
-  if (is.null(x$drawn)) return(x)
-  x$drawn$tables$estimates$truth <- x$tables$estimates[["truth"]]
-  for (name in names(x$tables)) x$drawn$tables[[name]]$row <- x$tables[[name]][["row"]]
-  x$drawn
+  for (name in names(x$drawing$places)) {
+    places <- x$drawing$places[[name]]
+    x$tables[[name]][names(places)] <- places
+  }
+  x
 }
 
+# Whether there are too many single rows' curves for each to have a name and a band.
+has_many_curves <- function(x) inherits(x, "rashomon_ice") && !x$drawing$names_each_row
+
 # The estimates once for each band, with its `low` and `high` ends. The outer band has `depth` 1.
+# A new `stretch` starts after each gap, which no ribbon may bridge.
 band_rows <- function(x) {
   table <- x$tables$estimates
-  do.call(rbind, lapply(seq_len(nrow(x$bands)), function(depth) {
-    band <- x$bands[depth, ]
-    ends <- cbind(table, low = table[[band$low]], high = table[[band$high]], band = band$name, depth)
+  bands <- x$drawing$bands
+  if (!nrow(bands) || has_many_curves(x)) return(NULL)
+  is_unknown <- is.na(table[[bands$low[1]]])
+  table$stretch <- cumsum(is_unknown)
+  do.call(rbind, lapply(seq_len(nrow(bands)), function(depth) {
+    band <- bands[depth, ]
+    ends <- cbind(table, low = table[[band$low]], high = table[[band$high]], depth)
+    ends$band <- band$name
     # An inner band on its own would look like the surest part of the figure.
-    ends[!is.na(table[[x$bands$low[1]]]), ]
+    ends[!is_unknown, ]
   }))
 }
 
@@ -88,31 +101,13 @@ profile_names <- function(results, given) {
     fail("names must hold ", length(results), " different names, one for each profile.")
   }
   if (!is.null(given) || length(results) == 1) return(given %||% "")
-  features <- list(
-    main_name,
-    profile_type,
-    function(x) if (length(x$info$rows)) row_sources[[x$info$rows[[1]]$source]] else "",
-    function(x) if (is.null(x$info$set)) "" else paste("\u03b5 =", x$info$set$epsilon %||% "\u221e")
-  )
-  found <- lapply(features, function(feature) vapply(results, feature, ""))
-  found <- Filter(function(values) length(unique(values)) > 1, found)
+  traits <- do.call(rbind, lapply(results, function(x) x$drawing$traits))
+  found <- Filter(function(texts) length(unique(texts)) > 1, split(traits, col(traits)))
   found <- Reduce(joined, found, character(length(results)))
   if (!all(nzchar(found)) || anyDuplicated(found)) {
     return(paste0("Profile ", seq_along(results), sub("(.+)", " (\\1)", found)))
   }
   ifelse(startsWith(found, "\u03b5"), found, capital(found))
-}
-
-row_sources <- c(
-  all = "training and test rows", train = "training rows", test = "test rows", given = "given rows"
-)
-
-profile_type <- function(x) {
-  switch(x$info$type %||% "partial",
-    accumulated = "accumulated local effects",
-    conditional = "conditional dependence",
-    "partial dependence"
-  )
 }
 
 # Each table of all the results, with `key` (its legend entry), `part` (its row
@@ -126,15 +121,18 @@ curve_tables <- function(results, titles, variables, is_apart) {
   }
   names <- c("estimates", "bands", "models", "ice", "observed", "rug")
   tables <- sapply(names, stacked, simplify = FALSE)
-  facts <- do.call(c, lapply(results, function(x) x$info$variables))
-  with_codes <- function(name) c(name, names(Filter(function(f) identical(f[["of"]], name), facts)))
-  variables <- unlist(lapply(as.list(variables), with_codes))
-  tables <- lapply(tables, only_variables, variables, levels(tables$estimates$variable))
-  kinds <- split(vapply(facts, `[[`, "", "kind"), names(facts))
+  panels <- do.call(c, lapply(results, function(x) x$drawing$panels))
+  owners <- unlist(Map(function(name, panel) panel[["of"]] %||% name, names(panels), panels))
+  # A variable's codes have a panel of their own, which follows it.
+  shown <- unlist(lapply(as_utf8(variables %||% unique(owners)), function(name) {
+    names(panels)[owners == one_of(name, unique(owners), "variable")]
+  }))
+  tables <- lapply(tables, only_variables, shown, shown)
+  kinds <- split(vapply(panels, `[[`, "", "kind"), names(panels))
   if (length(mixed <- Filter(function(kind) length(unique(kind)) > 1, kinds))) {
     fail("'", names(mixed)[1], "' is of another kind in each profile: they cannot share an axis.")
   }
-  axes <- axes_of(tables$estimates, facts)
+  axes <- axes_of(tables$estimates, panels)
   c(lapply(tables, placed, axes, tables$estimates), list(axes = axes))
 }
 
@@ -143,18 +141,21 @@ keyed_table <- function(x, name, table_name, n_results, is_apart) {
   if (!NROW(table) || table_name == "rug") return(table)
   keys <- intersect(c("class", "group", "row"), names(x$tables$estimates))
   in_title <- if (length(keys) > 1 || n_results > 1) intersect("class", keys)
+  if (has_many_curves(x)) {
+    keys <- setdiff(keys, "row")
+    name <- joined(name, x$drawing$many_rows)
+    table$curve <- paste(name, table$row)
+  }
   part <- part_names(x, table, in_title)
   key <- joined(name, part_names(x, table, setdiff(keys, in_title)))
   if (is_apart) {
     part <- joined(part, key)
     key[] <- ""
   }
-  usual <- main_name(x)
-  if (profile_type(x) != "partial dependence") usual <- sprintf("%s (%s)", usual, profile_type(x))
   table$part <- part
-  table$key <- ifelse(nzchar(key), key, usual)
+  table$key <- ifelse(nzchar(key), key, x$drawing$main)
   if (table_name == "estimates") table$has_band <- !is.na(table[["conf_low"]] %||% 0)
-  table$best_name <- if (length(x$info$labels) > 1 || is_corrected(x)) best_name(x) else NA
+  table$best_name <- x$drawing$best %||% NA
   if (table_name == "models") {
     table$family <- unname(unlist(x$info$families)[as.character(table$model)])
   }
@@ -176,13 +177,20 @@ placed <- function(table, axes, main) {
   table[!is.na(table$x) & table$variable %in% names(axes), ]
 }
 
+# The name of a panel of codes starts with that of its variable.
+panel_label <- function(name, panel, labels) {
+  owner <- panel[["of"]] %||% name
+  paste0(labelled(owner, labels), substring(name, nchar(owner) + 1))
+}
+
 in_panels <- function(figure, curves, labels, letters, scales, ncol, crowding) {
   parts <- levels(curves$estimates$part)
   n_panels <- nrow(unique(curves$estimates[c("part", "variable")]))
   n_across <- if (length(parts) > 1 && length(curves$axes) > 1) length(curves$axes) else n_panels
   ncol <- ncol %||% default_ncol(n_across, curves$axes, crowding)
   room <- FIGURE_CHARACTERS / crowding / ncol
-  title <- function(values) joined(labelled(values$variable, labels), as.character(values$part))
+  named <- unlist(Map(panel_label, names(curves$axes), curves$axes, list(labels)))
+  title <- function(values) joined(named[as.character(values$variable)], as.character(values$part))
   is_shared <- one_of(scales, c("shared", "free"), "scales") == "shared"
   below <- rep_len(vapply(curves$axes, level_height, 0, room), n_panels)
   # Upright level names would push the titles of a whole row far below their axes.

@@ -1,54 +1,56 @@
 # Results with one line for each item: the mean, the members' range and the best model.
 
-MOST_LISTED_ROWS <- 40
-
 autoplot.rashomon_importance <- function(object, variables = NULL, labels = NULL, ylabel = NULL,
                                          ...) {
+  object <- drawable(object)
   table <- object$tables$estimates
   table$part <- part_names(object, table, c("data", "class"))
   full <- table[table$variable == "_full_model_", ]
   table <- only_variables(table[!table$variable %in% c("_full_model_", "_baseline_"), ], variables)
   table$item <- labelled(table$variable, labels)
   reference <- if (nrow(full)) full[c("part", "estimate")] else data.frame(estimate = 0)
-  reference$key <- if (identical(object$info$type, "variable_importance")) "Nothing shuffled"
-  interval_plot(object, table, ylabel %||% object$info$measure, reference, ...)
+  reference$key <- if (identical(object$info$type, "variable_importance")) {
+    capital(object$drawing$labels$unshuffled)
+  }
+  interval_plot(object, table, ylabel, reference, ...)
 }
 
 autoplot.rashomon_contributions <- function(object, variables = NULL, labels = NULL,
                                             ylabel = NULL, ...) {
+  object <- drawable(object)
   table <- object$tables$estimates
   table$part <- part_names(object, table, c("row", "class"))
   table <- only_variables(table[order(in_order(table$part), -abs(table$estimate)), ], variables)
   table$item <- paste(labelled(table$variable, labels), "=", table$value)
-  axis <- ylabel %||% paste("SHAP value:", object$info$response)
-  interval_plot(object, table, axis, data.frame(estimate = 0), ...)
+  interval_plot(object, table, ylabel, data.frame(estimate = 0), ...)
 }
 
 autoplot.rashomon_prediction <- function(object, ylabel = NULL, ...) {
+  object <- drawable(object)
   table <- object$tables$estimates
-  if (length(unique(table$row)) <= MOST_LISTED_ROWS) {
+  if (object$drawing$names_each_row) {
     table$part <- part_names(object, table, "class")
-    table$item <- paste("Row", table$row)
-    return(interval_plot(object, table, ylabel %||% object$info$response, NULL, ...))
+    table$item <- part_names(object, table, "row")
+    return(interval_plot(object, table, ylabel, NULL, ...))
   }
-  name <- "Rows, in order of their prediction"
+  name <- object$drawing$labels$sorted_rows
   place <- function(values) rank(values, ties.method = "first")
   table$x <- stats::ave(table$estimate, part_names(object, table, "class"), FUN = place)
   table[c("variable", "level", "row")] <- list(factor(name), NA, NULL)
   object$tables <- list(estimates = table)
-  object$info$variables <- stats::setNames(list(list(kind = "numeric")), name)
+  object$drawing$panels <- stats::setNames(list(list(kind = "numeric")), name)
   autoplot.rashomon_profile(object, ylabel = ylabel, best = FALSE, ...)
 }
 
-interval_plot <- function(x, table, axis, reference, letters = FALSE, scales = "shared",
+interval_plot <- function(x, table, ylabel, reference, letters = FALSE, scales = "shared",
                           ncol = NULL, theme = "paper", font_size = 8) {
   look <- look_of(theme)
   table$part <- in_order(table$part)
   # A line of its own for each row of the table, so that every panel keeps its order.
   table$line <- factor(seq_len(nrow(table)), rev(seq_len(nrow(table))))
   items <- stats::setNames(wrapped(table$item, 36), table$line)
-  main <- pens(main_name(x), look)
-  best <- if (length(x$info$labels) > 1) pen(best_name(x), look$accent, "blank", 5)
+  main <- pens(x$drawing$main, look)
+  best <- if (!is.null(x$drawing$best)) pen(x$drawing$best, look$accent, "blank", 5)
   main$linetype <- "blank"
   rule <- if (!is.null(reference$key)) pen(reference$key[1], look$ink, "22", NA)
   dot <- function(column, key) {
@@ -56,14 +58,14 @@ interval_plot <- function(x, table, axis, reference, letters = FALSE, scales = "
   }
   ncol <- ncol %||% min(2, nlevels(table$part))
   figure <- ggplot2::ggplot(table, ggplot2::aes(.data$estimate, .data$line)) +
-    range_boxes(x$info$band$name, main$colour) +
+    range_boxes(x$drawing$bands$name, main$colour) +
     reference_line(reference, levels(table$part), look) +
     dot("estimate", main$key) +
     (if (!is.null(best)) dot("best", best$key)) +
     pen_scales(rbind(main, best, rule))[if (is.null(rule)) -2 else TRUE] +
     ggplot2::scale_y_discrete(labels = items) +
     part_facets(table$part, letters, scales, ncol) +
-    ggplot2::labs(x = axis, y = NULL) +
+    ggplot2::labs(x = ylabel %||% x$drawing$value_axis, y = NULL) +
     theme_rashomon(theme, font_size)
   text_lines <- max(lengths(strsplit(items, "\n")))
   panel <- 10 + max(table(table$part)) * (2 + 3 * text_lines)
@@ -71,7 +73,7 @@ interval_plot <- function(x, table, axis, reference, letters = FALSE, scales = "
 }
 
 range_boxes <- function(name, colour) {
-  if (is.null(name)) return(NULL)
+  if (!length(name)) return(NULL)
   box <- ggplot2::aes(
     (.data$members_low + .data$members_high) / 2,
     width = .data$members_high - .data$members_low, fill = "band"
@@ -106,6 +108,7 @@ part_facets <- function(parts, letters, scales, ncol) {
 autoplot.rashomon_performance <- function(object, metrics = NULL, letters = FALSE, ncol = NULL,
                                           theme = "paper", font_size = 8, ...) {
   rlang::check_dots_empty()
+  object <- drawable(object)
   table <- object$tables$models
   titles <- unlist(object$info$metrics)
   metrics <- vapply(metrics %||% utils::head(names(titles), 4), one_of, "", names(titles), "metric")
@@ -113,7 +116,8 @@ autoplot.rashomon_performance <- function(object, metrics = NULL, letters = FALS
   table$metric <- factor(table$metric, metrics)
   table$model <- factor(table$model, rev(unique(table$model)))
   look <- look_of(theme)
-  keys <- pen(c("In the set", "Outside the set"), c(look$palette[1], "grey45"), "blank", c(16, 1))
+  sides <- c(object$drawing$labels$in_set, object$drawing$labels$outside_set)
+  keys <- pen(sides, c(look$palette[1], "grey45"), "blank", c(16, 1))
   table$key <- keys$key[2 - table$in_set]
   ncol <- ncol %||% min(4, length(metrics))
   title <- function(values) capital(titles[as.character(values$metric)])

@@ -4,8 +4,9 @@ autoplot.rashomon_surface <- function(object, value = "estimate", labels = NULL,
                                       letters = FALSE, ncol = NULL, theme = "paper",
                                       font_size = 8, ...) {
   rlang::check_dots_empty()
+  object <- drawable(object)
   table <- object$tables$estimates
-  titles <- c(estimate = object$info$response, spread = "Largest less smallest member")
+  titles <- c(estimate = object$drawing$value_axis, spread = object$drawing$labels$spread)
   value <- one_of(value, names(titles), "value")
   x_axes <- axes_of(table, object$info$variables)
   y_axes <- axes_of(table, object$info$variables, "2")
@@ -57,6 +58,7 @@ cell_edges <- function(values, variable) {
 
 autoplot.rashomon_disagreement <- function(object, theme = "paper", font_size = 8, ...) {
   rlang::check_dots_empty()
+  object <- drawable(object)
   table <- object$tables$estimates
   figure <- ggplot2::ggplot(table, ggplot2::aes(.data$model, .data$model2)) +
     ggplot2::geom_tile(ggplot2::aes(fill = .data$estimate)) +
@@ -64,7 +66,7 @@ autoplot.rashomon_disagreement <- function(object, theme = "paper", font_size = 
     ggplot2::scale_y_discrete(limits = rev) +
     ggplot2::coord_equal(expand = FALSE) +
     ggplot2::labs(x = NULL, y = NULL) +
-    colour_bar("Disparity index", theme, font_size)
+    colour_bar(object$drawing$labels$disparity, theme, font_size)
   with_height(figure, 65 + 4 * nlevels(table$model))
 }
 

@@ -45,15 +45,9 @@ rashomon_caption <- function(x, ...) {
   call_python(checked(x, "rashomon_profile"), "caption", options)
 }
 
-is_corrected <- function(x) identical(x$info$estimator, "corrected")
-
-main_name <- function(x) {
-  labels <- x$info$labels
-  if (is_corrected(x)) return("Corrected profile")
-  if (length(labels) == 1) return(sprintf("One model (%s)", labels))
-  if (inherits(x, "rashomon_profile")) return("Rashomon profile")
-  sprintf("Mean of %d models", length(labels))
-}
+# Python puts a figure's words and layout in `drawing`,
+# and adds them here to results that version 0.1.0 saved.
+drawable <- function(x) if (is.null(x[["drawing"]])) call_python(x, "with_tables") else x
 
 one_of <- function(value, choices, what) {
   if (rlang::is_string(value) && value %in% choices) return(value)

@@ -71,7 +71,7 @@ band_scale <- function(bands) {
   is_shared <- nrow(named) < nrow(bands)
   ggplot2::scale_fill_manual(
     name = NULL, values = stats::setNames(bands$colour, bands$key), breaks = named$key,
-    labels = wrapped(capital(named$name), 62),
+    labels = wrapped(named$name, 62),
     guide = ggplot2::guide_legend(
       order = 2, ncol = 1,
       override.aes = if (is_shared) list(fill = c("grey45", "black")[named$depth]) else list()
@@ -98,18 +98,12 @@ labelled <- function(variables, labels) {
   ifelse(is.na(given), variables, as.character(unlist(labels))[given])
 }
 
-best_name <- function(x) {
-  is_part <- length(x$info$labels) < (x$info$set$size %||% 0)
-  sprintf("Best %s (%s)", if (is_part) "of these models" else "model", x$info$labels[1])
-}
-
 # The group, class or row of each line of `table`, as in "gender = male".
 part_names <- function(x, table, keys) {
-  prefixes <- c(
-    group = paste(toString(x$info$groups %||% "group"), "="),
-    class = paste(x$info$set$target %||% "class", "="), row = "Row", data = "Rows:"
-  )
-  parts <- lapply(intersect(keys, names(table)), function(key) paste(prefixes[[key]], table[[key]]))
+  parts <- lapply(intersect(keys, names(table)), function(key) {
+    if (key == "data") return(unlist(x$drawing$sources[table$data], use.names = FALSE))
+    paste0(x$drawing$prefixes[[key]], table[[key]])
+  })
   Reduce(joined, parts, character(nrow(table)))
 }
 

@@ -1,1 +1,1 @@
-"""Result tables become figures. No statistics are computed here."""
+"""ResultData tables become figures. No statistics are computed here."""

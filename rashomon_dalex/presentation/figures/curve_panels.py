@@ -12,16 +12,16 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.presentation.figures import text, ticks
 from rashomon_dalex.presentation.figures.layout import Slot
 from rashomon_dalex.presentation.figures.marks import BEST, TOP, Panel
-from rashomon_dalex.presentation.figures.options import chosen_variables
 from rashomon_dalex.presentation.figures.sheet import SLANT_PITCH, Sheet
 from rashomon_dalex.presentation.figures.themes import DOTTED, Pen
-from rashomon_dalex.presentation.figures.wording import UNINFORMED, DrawnBand
+from rashomon_dalex.presentation.panels import CodesPanel, DrawnBand
+from rashomon_dalex.presentation.wording import LABELS
+from rashomon_dalex.results.facts import VariableFacts
 
 FEW_VALUES = 12
 LONGEST_SLANTED = 11
 """In font sizes. Longer names are listed down the side."""
 MISSING = "(missing)"
-TRUTH = "True curve"
 
 
 @dataclass(frozen=True)
@@ -29,19 +29,19 @@ class Scale:
     """Where a variable's values stand on its axis."""
 
     name: str
-    facts: dict[str, Any]
+    facts: VariableFacts
     grid: Array
     """The levels, or the sorted numbers."""
 
     @classmethod
-    def of(cls, name: str, facts: dict[str, Any], table: pd.DataFrame, suffix: str = "") -> "Scale":
-        if facts["kind"] == "categorical":
+    def of(cls, name: str, facts: VariableFacts, table: pd.DataFrame, suffix: str = "") -> "Scale":
+        if facts.kind == "categorical":
             return cls(name, facts, table[f"level{suffix}"].fillna(MISSING).unique())
         return cls(name, facts, np.unique(table[f"x{suffix}"].dropna()))
 
     @property
     def has_levels(self) -> bool:
-        return self.facts["kind"] == "categorical"
+        return self.facts.kind == "categorical"
 
     @property
     def is_pointwise(self) -> bool:
@@ -72,12 +72,12 @@ class Scale:
 
     def mark(self, sheet: Sheet, axis: Any, *, apart: bool = False) -> None:
         label = sheet.options.label(self.name)
-        if "of" in self.facts:
-            label = label.replace(self.facts["of"], sheet.options.label(self.facts["of"]), 1)
+        if isinstance(self.facts, CodesPanel):
+            label = label.replace(self.facts.of, sheet.options.label(self.facts.of), 1)
         if self.has_levels:
             sheet.name_ticks(axis, list(self.grid), apart=apart)
-        elif self.facts["kind"] == "date":
-            ticks.fit(axis, sheet.small, dates=ticks.Dates(self.facts["time_zone"]))
+        elif self.facts.kind == "date":
+            ticks.fit(axis, sheet.small, dates=ticks.Dates(self.facts.time_zone))
         else:
             ticks.fit(axis, sheet.small, whole=bool((self.grid % 1 == 0).all()))
         sheet.label(axis, label)
@@ -128,7 +128,7 @@ class Lane:
         if unknown.any():
             at = self.places(table)[unknown], table["estimate"][unknown]
             size, pen = 7 if self.scale.is_pointwise else 3, Pen(self.panel.sheet.theme.ink)
-            self.panel.points(*at, pen, UNINFORMED, size, hollow=True, zorder=TOP)
+            self.panel.points(*at, pen, LABELS.no_band, size, hollow=True, zorder=TOP)
 
     def best(self, table: pd.DataFrame, pen: Pen, label: str) -> None:
         if self.scale.is_pointwise or len(table) == 1:
@@ -140,9 +140,11 @@ class Lane:
     def truth(self, table: pd.DataFrame) -> None:
         ink, curve = self.panel.sheet.theme.ink, (self.places(table), table["truth"])
         if self.scale.is_pointwise or len(table) == 1:
-            self.panel.points(*curve, Pen(ink, marker="x"), TRUTH, 4, hollow=True, zorder=TOP)
+            self.panel.points(
+                *curve, Pen(ink, marker="x"), LABELS.truth, 4, hollow=True, zorder=TOP
+            )
         else:
-            self.panel.line(*curve, Pen(ink, DOTTED), TRUTH, 1.2, zorder=TOP)
+            self.panel.line(*curve, Pen(ink, DOTTED), LABELS.truth, 1.2, zorder=TOP)
 
     def thin(self, table: pd.DataFrame, key: str, pen: Pen, label: str | None) -> None:
         """A thin curve for each value of `key`."""
@@ -154,18 +156,6 @@ class Lane:
         for shift, rows in zip(np.linspace(-0.4, 0.4, len(curves) + 2)[1:], curves, strict=False):
             places[rows] += shift * self.thickness * self.scale.has_levels
         self.panel.points(places, values, pen, label, 1.9, zorder=2)
-
-
-def in_panel_order(asked: Any, table: pd.DataFrame, facts: dict[str, Any]) -> list[str]:
-    """As asked; by default curves first and levels last, so that rows of panels look alike."""
-    owners = {name: facts[name].get("of", name) for name in table["variable"].unique()}
-    names = chosen_variables(asked, owners.values())
-    if asked is None:
-        names.sort(key=lambda name: facts[name]["kind"] == "categorical")
-    return sorted(
-        (panel for panel, owner in owners.items() if owner in names),
-        key=lambda panel: (names.index(owners[panel]), panel != owners[panel]),
-    )
 
 
 def open_panels(sheet: Sheet, cells: Sequence[tuple[str, Scale]], n_series: int) -> list[Panel]:

@@ -1,6 +1,6 @@
 """The disparity index of each pair of members."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import to_rgb
@@ -9,16 +9,15 @@ from rashomon_dalex.presentation.figures import text, ticks
 from rashomon_dalex.presentation.figures.colours import colour_bar, norm_of
 from rashomon_dalex.presentation.figures.layout import Slot
 from rashomon_dalex.presentation.figures.sheet import Sheet
-
-if TYPE_CHECKING:
-    from rashomon_dalex.results import RashomonDisagreement
+from rashomon_dalex.presentation.wording import LABELS
+from rashomon_dalex.results.disagreement import DisagreementData
 
 MOST_IN_ONE_COLUMN = 10
 LUMINANCE = np.array([0.299, 0.587, 0.114])
 
 
-def draw(sheet: Sheet, disagreement: "RashomonDisagreement") -> None:
-    labels, picked = disagreement.info["labels"], disagreement.info["most_different"]
+def draw(sheet: Sheet, disagreement: DisagreementData) -> None:
+    labels, picked = disagreement.facts.labels, disagreement.facts.most_different
     index = disagreement.tables["estimates"]["estimate"].to_numpy().reshape(len(labels), -1)
     sheet.plan(1, is_wide=len(labels) > MOST_IN_ONE_COLUMN)
     names = [f"{label} *" if label in picked else label for label in labels]
@@ -32,7 +31,7 @@ def draw(sheet: Sheet, disagreement: "RashomonDisagreement") -> None:
     for axis in (ax.xaxis, ax.yaxis):
         sheet.name_ticks(axis, names)
     sheet.label(ax.xaxis, f"Models, best first (* the {len(picked)} most different)")
-    colour_bar(sheet, ax, mesh, sheet.options.response("Profile disparity index"))
+    colour_bar(sheet, ax, mesh, sheet.options.response(LABELS.disparity))
 
     numbers = []
     for (row, column), value in np.ndenumerate(off_diagonal if len(labels) <= 20 else []):

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -19,9 +19,7 @@ from rashomon_dalex.presentation.figures import (
 )
 from rashomon_dalex.presentation.figures.options import Options
 from rashomon_dalex.presentation.figures.sheet import compose
-
-if TYPE_CHECKING:
-    from rashomon_dalex.results import Result
+from rashomon_dalex.results.base import ResultData
 
 DRAWERS: dict[str, Callable[..., None]] = {
     "profile": profile.draw,
@@ -35,13 +33,13 @@ DRAWERS: dict[str, Callable[..., None]] = {
 }
 
 
-def draw(result: "Result", *others: "Result", **given: Any) -> Figure:
+def draw(result: ResultData, *others: ResultData, **given: Any) -> Figure:
     options, own = checked_options(result, others, given)
     return compose(options, lambda sheet: DRAWERS[result.kind](sheet, result, *others, **own))
 
 
 def checked_options(
-    result: "Result", others: Sequence["Result"], given: dict[str, Any]
+    result: ResultData, others: Sequence[ResultData], given: dict[str, Any]
 ) -> tuple[Options, dict[str, Any]]:
     """Those of every figure, and those of this kind. An option that is None takes its default."""
     if others and {getattr(one, "kind", None) for one in (result, *others)} != {"profile"}:

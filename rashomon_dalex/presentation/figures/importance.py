@@ -1,6 +1,6 @@
 """Variable importance as bars, and SHAP values as a beeswarm."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,41 +10,40 @@ from matplotlib.lines import Line2D
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import InputError, check_choice
-from rashomon_dalex.presentation.figures import wording
+from rashomon_dalex.presentation import wording
 from rashomon_dalex.presentation.figures.colours import colour_bar
 from rashomon_dalex.presentation.figures.marks import MAIN, Panel
-from rashomon_dalex.presentation.figures.options import chosen_variables, is_shared
+from rashomon_dalex.presentation.figures.options import is_shared
 from rashomon_dalex.presentation.figures.rows import bars, close_rows, open_rows, ranges
 from rashomon_dalex.presentation.figures.sheet import Sheet
+from rashomon_dalex.presentation.panels import chosen_variables
+from rashomon_dalex.results.facts import Facts
+from rashomon_dalex.results.importance import FULL_MODEL, ImportanceData
 
-if TYPE_CHECKING:
-    from rashomon_dalex.results import RashomonImportance
-
-FULL_MODEL = "_full_model_"
 SWARM_BINS = 60
 NO_VALUE = "#a6a6a6"
 
 
 def draw(
     sheet: Sheet,
-    importance: "RashomonImportance",
+    importance: ImportanceData,
     *,
     variables: Any = None,
     scales: str = "shared",
     geom: str = "bars",
 ) -> None:
     check_choice("geom", geom, ["bars", "beeswarm"])
-    info, table, shared = importance.info, importance.tables["estimates"], is_shared(scales)
+    facts, table, shared = importance.facts, importance.tables["estimates"], is_shared(scales)
     if geom == "beeswarm" and "values" not in importance.tables:
         raise InputError("geom='beeswarm' needs SHAP values: model_parts(type='shap').")
     chosen = chosen_variables(variables, table["variable"][table["rank_low"].notna()])
-    facets = wording.facets(info, table, "class")
+    facets = wording.facets(facts, table, "class")
     orders = [[name for name in part["variable"].unique() if name in chosen] for *_, part in facets]
     names = {name: sheet.options.label(name) for name in chosen}
-    if info["type"] == "variable_importance":
+    if facts.type == "variable_importance":
         # The models' losses differ before any shuffling, and the reader must see by how much.
         orders = [[*order, FULL_MODEL] for order in orders]
-        names[FULL_MODEL] = "(nothing shuffled)"
+        names[FULL_MODEL] = f"({wording.LABELS.unshuffled})"
     if geom == "beeswarm":
         for name, (low, high) in _two_levels(importance.tables["values"]).items():
             names[name] = f"{sheet.options.label(name)}\n(low: {low}, high: {high})"
@@ -52,22 +51,20 @@ def draw(
         (title, [names[name] for name in order])
         for (title, *_), order in zip(facets, orders, strict=True)
     ]
-    panels = open_rows(sheet, cells, 3 if geom == "beeswarm" else max(len(info["rows"]), 1))
+    panels = open_rows(sheet, cells, 3 if geom == "beeswarm" else max(len(facts.rows), 1))
     for panel, order, (_, keys, part) in zip(panels, orders, facets, strict=True):
         if geom == "bars":
-            _bars(panel, part, order, info)
+            _bars(panel, part, order, facts)
             continue
         values = importance.tables["values"]
         _swarm(panel, values[values["class"] == keys["class"]] if keys else values, order)
-    label = info["measure"]
+    label = wording.value_axis(facts)
     if geom == "beeswarm":
-        label = f"SHAP value, {wording.mean_name(info, inline=True)}: {info['response']}"
-    elif len(info["rows"]) == 1:
-        label += f" ({wording.rows_name(info['rows'][0]['source']).lower()})"
+        label = f"SHAP value, {wording.mean_name(facts)}: {facts.response}"
     close_rows(sheet, panels, label, shared=shared)
 
 
-def _bars(panel: Panel, table: pd.DataFrame, order: list[str], info: dict[str, Any]) -> None:
+def _bars(panel: Panel, table: pd.DataFrame, order: list[str], facts: Facts) -> None:
     """As in dalex, a bar starts where nothing is shuffled."""
     parts = list(table.groupby("data", sort=False)) if "data" in table else [(None, table)]
     thickness, drawn = 0.72 / len(parts), []
@@ -75,14 +72,14 @@ def _bars(panel: Panel, table: pd.DataFrame, order: list[str], info: dict[str, A
         part = part.set_index("variable")
         start = part["estimate"].get(FULL_MODEL, 0)
         places = np.arange(len(order)) + (number - (len(parts) - 1) / 2) * thickness
-        label = wording.mean_name(info)
+        label = wording.main_name(facts)
         if source is not None:
-            label = f"{wording.rows_name(source)} ({wording.mean_name(info, inline=True)})"
+            label = f"{wording.ROW_SOURCES[source]} ({wording.mean_name(facts)})"
         pen = panel.sheet.theme.pen(number)
         bars(panel, places, start, part["estimate"][order], pen, label, thickness)
         drawn.append((places, part.loc[order], start))
     for places, part, start in drawn:
-        ranges(panel, places, part, info)
+        ranges(panel, places, part, facts)
         panel.reference(start)
 
 

@@ -11,7 +11,6 @@ from matplotlib.axes import Axes
 from rashomon_dalex.errors import InputError, check_choice, check_count, check_number
 from rashomon_dalex.presentation.figures.figure import FORMATS
 from rashomon_dalex.presentation.figures.themes import THEMES, Theme
-from rashomon_dalex.presentation.figures.wording import as_texts
 
 POINTS_PER_MM = 72 / 25.4
 WIDTHS = {"single": 89, "double": 183}
@@ -94,16 +93,6 @@ def _axes(ax: Any) -> list[Axes]:
     if not axes or not all(isinstance(one, Axes) for one in axes):
         raise InputError(f"ax must be matplotlib Axes, one for each panel, not {ax!r}.")
     return axes
-
-
-def chosen_variables(asked: Any, available: Iterable[str]) -> list[str]:
-    available = list(dict.fromkeys(available))
-    if asked is None:
-        return available
-    names = list(dict.fromkeys(as_texts(asked)))
-    for name in names or [""]:
-        check_choice("variable", name, available)
-    return names
 
 
 def is_shared(scales: Any) -> bool:

@@ -2,41 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.errors import InputError, check_choice, listing
-from rashomon_dalex.presentation.figures import wording
+from rashomon_dalex.presentation import wording
 from rashomon_dalex.presentation.figures.curve_panels import (
     Lane,
     Scale,
     close_panels,
-    in_panel_order,
     open_panels,
 )
 from rashomon_dalex.presentation.figures.marks import Panel
 from rashomon_dalex.presentation.figures.options import is_shared
 from rashomon_dalex.presentation.figures.sheet import Sheet
 from rashomon_dalex.presentation.figures.themes import DOTTED, Pen, tint
-
-if TYPE_CHECKING:
-    from rashomon_dalex.results import RashomonProfile
+from rashomon_dalex.presentation.panels import (
+    DrawnBand,
+    in_panel_order,
+    is_one_model,
+    points_as_levels,
+)
+from rashomon_dalex.results.profile import ProfileData
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
     """One profile's curves for one group and class."""
 
-    profile: "RashomonProfile"
+    profile: ProfileData
     estimates: pd.DataFrame
     """The whole profile's, with a column `truth`."""
     keys: dict[str, str]
     title: str
     """Series with different titles have panels of their own."""
     name: str
-    bands: tuple[wording.DrawnBand, ...]
+    bands: tuple[DrawnBand, ...]
 
     def rows(self, table: pd.DataFrame, variable: str) -> pd.DataFrame:
         kept = table["variable"].to_numpy() == variable
@@ -58,7 +61,7 @@ class Layers:
 
 def draw(
     sheet: Sheet,
-    *profiles: "RashomonProfile",
+    *profiles: ProfileData,
     variables: Any = None,
     scales: str = "shared",
     center: bool = False,
@@ -76,10 +79,10 @@ def draw(
     if center:
         profiles = tuple(profile.centered() for profile in profiles)
     truths = [np.nan if truth is None else p.truth_on_grid(truth) for p in profiles]
-    profiles = tuple(profile.for_drawing() for profile in profiles)
+    profiles = tuple(points_as_levels(profile) for profile in profiles)
     response = _response(sheet, profiles)
     together = pd.concat(profile.tables["estimates"] for profile in profiles)
-    facts = {name: fact for p in profiles for name, fact in p.info["variables"].items()}
+    facts = {name: fact for p in profiles for name, fact in p.facts.variables.items()}
     shown = [
         _scale(name, profiles, together) for name in in_panel_order(variables, together, facts)
     ]
@@ -105,7 +108,7 @@ def draw(
         _fill(panel, scale, [one for one in series if one.title == title], layers)
         for sample in rugs:
             panel.rug(sample["x"][sample["variable"] == scale.name].to_numpy())
-        if profiles[0].info.get("center"):
+        if profiles[0].facts.center:
             panel.reference(0)
     close_panels(sheet, panels, response, shared=shared)
 
@@ -122,7 +125,7 @@ def _fill(panel: Panel, scale: Scale, series: list[Series], layers: Layers) -> N
     for lane, one, rows, pen in present:
         lane.bands(rows, pen.colour, one.bands, is_own=layers.bands_differ)
     for lane, one, rows, pen in present:
-        if layers.best and not _is_one_model(one.profile.info):
+        if layers.best and not is_one_model(one.profile.facts):
             _best(lane, one, rows, pen.colour)
         if rows["truth"].notna().any():
             lane.truth(rows)
@@ -133,21 +136,21 @@ def _fill(panel: Panel, scale: Scale, series: list[Series], layers: Layers) -> N
 
 
 def _best(lane: Lane, series: Series, rows: pd.DataFrame, colour: str) -> None:
-    pen, label = lane.panel.sheet.theme.best, wording.best_name(series.profile.info)
+    pen, label = lane.panel.sheet.theme.best, wording.best_name(series.profile.facts)
     if lane.count > 1:
         pen = Pen(colour, DOTTED)
-        label = f"{series.name}: best model ({series.profile.info['labels'][0]})"
+        label = f"{series.name}: best model ({series.profile.facts.labels[0]})"
     lane.best(rows, pen, label)
 
 
-def _families(profiles: Sequence["RashomonProfile"]) -> list[str]:
-    return list(dict.fromkeys(f for p in profiles for f in p.info["families"].values()))
+def _families(profiles: Sequence[ProfileData]) -> list[str]:
+    return list(dict.fromkeys(f for p in profiles for f in p.facts.families.values()))
 
 
 def _members(lane: Lane, series: Series, families: list[str]) -> None:
     curves = series.rows(series.profile.tables["models"], lane.scale.name)
     for family, rows in curves.groupby(
-        curves["model"].map(series.profile.info["families"]), sort=False
+        curves["model"].map(series.profile.facts.families), sort=False
     ):
         lane.thin(rows, "model", lane.panel.sheet.theme.pen(families.index(family)), family)
 
@@ -156,29 +159,23 @@ def _ice(lane: Lane, series: Series, colour: str) -> None:
     rows = series.rows(series.profile.tables["ice"], lane.scale.name)
     pen = Pen(tint(colour if lane.count > 1 else "black", 0.3))
     if len(rows):
-        lane.thin(rows, "row", pen, "Single rows (a sample)")
+        lane.thin(rows, "row", pen, wording.LABELS.sampled_rows)
 
 
-def _is_one_model(info: dict[str, Any]) -> bool:
-    return len(info["labels"]) == 1 and info["estimator"] != "corrected"
-
-
-def _response(sheet: Sheet, profiles: Sequence["RashomonProfile"]) -> str:
-    responses = list(dict.fromkeys(profile.info["response"] for profile in profiles))
+def _response(sheet: Sheet, profiles: Sequence[ProfileData]) -> str:
+    responses = list(dict.fromkeys(profile.facts.response for profile in profiles))
     if len(responses) > 1 and sheet.options.ylabel is None:
         raise InputError(
             f"The profiles show different things: {listing(responses)}. "
             "To draw them on one axis all the same, name it with ylabel=."
         )
-    kind, *others = {profile.info["type"] for profile in profiles}
-    if not others and kind not in ("partial", None):
-        responses[0] += f" ({profiles[0].type_name})"
-    return sheet.options.response(responses[0])
+    axis, *others = {wording.value_axis(profile.facts) for profile in profiles}
+    return sheet.options.response(responses[0] if others else axis)
 
 
-def _scale(name: str, profiles: Sequence["RashomonProfile"], table: pd.DataFrame) -> Scale:
-    facts = [p.info["variables"][name] for p in profiles if name in p.info["variables"]]
-    if len(kinds := {fact["kind"] for fact in facts}) > 1:
+def _scale(name: str, profiles: Sequence[ProfileData], table: pd.DataFrame) -> Scale:
+    facts = [p.facts.variables[name] for p in profiles if name in p.facts.variables]
+    if len(kinds := {fact.kind for fact in facts}) > 1:
         raise InputError(
             f"{name!r} is {' and '.join(sorted(kinds))}, so the profiles cannot share its axis."
         )
@@ -186,18 +183,18 @@ def _scale(name: str, profiles: Sequence["RashomonProfile"], table: pd.DataFrame
 
 
 def _series(
-    profiles: Sequence["RashomonProfile"], names: list[str], truths: list[Any], *, is_apart: bool
+    profiles: Sequence[ProfileData], names: list[str], truths: list[Any], *, is_apart: bool
 ) -> list[Series]:
     """Series share their panels, unless the colours are needed for something else."""
-    bands_differ = len({wording.legend_bands(profile.info) for profile in profiles}) > 1
+    bands_differ = len({wording.legend_bands(profile.facts) for profile in profiles}) > 1
     found = []
     for profile, name, truth in zip(profiles, names, truths, strict=True):
-        info, table = profile.info, profile.tables["estimates"].assign(truth=truth)
+        facts, table = profile.facts, profile.tables["estimates"].assign(truth=truth)
         columns = [key for key in ("class", "group") if key in table]
-        usual = wording.mean_name(info) if _is_one_model(info) else profile.estimator_name
-        bands = wording.legend_bands(info, name if bands_differ else "")
+        usual = wording.main_name(facts)
+        bands = wording.legend_bands(facts, name if bands_differ else "")
         for keys in table[columns].drop_duplicates().to_dict("records") or [{}]:
-            parts = [wording.part_name(info, key, value) for key, value in keys.items()]
+            parts = [wording.part_name(facts, key, value) for key, value in keys.items()]
             n_in_title = int("class" in keys and (len(keys) > 1 or len(profiles) > 1))
             in_title, in_name = parts[:n_in_title], [name] * bool(name) + parts[n_in_title:]
             if is_apart and (parts or len(profiles) > 1):

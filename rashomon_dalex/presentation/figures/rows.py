@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.presentation.figures import wording
+from rashomon_dalex.presentation import wording
 from rashomon_dalex.presentation.figures.layout import Slot
 from rashomon_dalex.presentation.figures.marks import BAND, Panel
 from rashomon_dalex.presentation.figures.sheet import Sheet
 from rashomon_dalex.presentation.figures.themes import Pen, tint
+from rashomon_dalex.results.facts import Facts
 
 
 def open_rows(sheet: Sheet, cells: Sequence[tuple[str, list[str]]], marks: int = 1) -> list[Panel]:
@@ -57,9 +58,11 @@ def bars(
         panel.sheet.legend.add(label, "area", drawn[0])
 
 
-def ranges(panel: Panel, places: Array, table: pd.DataFrame, info: dict[str, Any]) -> None:
+def ranges(panel: Panel, places: Array, table: pd.DataFrame, facts: Facts) -> None:
     """Whiskers for the band, and the best model."""
-    if info["band"]["name"]:
-        panel.whiskers(places, table["members_low"], table["members_high"], wording.band_name(info))
-    if len(info["labels"]) > 1:
-        panel.best_points(places, table["best"], wording.best_name(info))
+    if facts.band.name:
+        panel.whiskers(
+            places, table["members_low"], table["members_high"], wording.band_name(facts)
+        )
+    if len(facts.labels) > 1:
+        panel.best_points(places, table["best"], wording.best_name(facts))

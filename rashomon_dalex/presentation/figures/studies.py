@@ -15,7 +15,8 @@ from matplotlib.colors import Normalize
 from matplotlib.transforms import Bbox
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.presentation.figures import text, wording
+from rashomon_dalex.presentation import wording
+from rashomon_dalex.presentation.figures import text
 from rashomon_dalex.presentation.figures.colours import colour_bar
 from rashomon_dalex.presentation.figures.curve_panels import Lane, Scale, close_panels, open_panels
 from rashomon_dalex.presentation.figures.figure import write
@@ -41,7 +42,7 @@ def coverage_figure(by_scenario: pd.DataFrame, path: Path) -> None:
 
 def noise_figure(profiles: Mapping[str, Any], truths: Sequence[Any], path: Path) -> None:
     """A row of panels for each profile, with its true curves."""
-    n_variables = len(next(iter(profiles.values())).info["variables"])
+    n_variables = len(next(iter(profiles.values())).facts.variables)
     fill = partial(_noise, profiles=profiles, truths=truths)
     _publish(fill, path, ncol=n_variables, height=8 + 38 * len(profiles))
 
@@ -86,7 +87,7 @@ def _coverage(sheet: Sheet, table: pd.DataFrame) -> None:
 
 def _noise(sheet: Sheet, profiles: Mapping[str, Any], truths: Sequence[Any]) -> None:
     cells = [
-        (title, profile, Scale.of(name, profile.info["variables"][name], curve), curve)
+        (title, profile, Scale.of(name, profile.facts.variables[name], curve), curve)
         for (title, profile), truth in zip(profiles.items(), truths, strict=True)
         for table in [profile.tables["estimates"].assign(truth=profile.truth_on_grid(truth))]
         for name, curve in table.groupby("variable", sort=False)
@@ -96,14 +97,14 @@ def _noise(sheet: Sheet, profiles: Mapping[str, Any], truths: Sequence[Any]) -> 
         lane, theme = Lane(panel, scale), sheet.theme
         bands = [
             band._replace(name=re.sub(r"of \d+ ", "of the ", band.name))
-            for band in wording.legend_bands(profile.info)
+            for band in wording.legend_bands(profile.facts)
         ]
         lane.estimate(curve, theme.main, profile.estimator_name)
         # The rows' sets differ in size, and share one legend.
         lane.bands(curve, theme.main.colour, bands)
         lane.best(curve, theme.best, "Best model")
         lane.truth(curve)
-        close_panels(sheet, [panel], f"{title}\n{profile.info['response']}", shared=False)
+        close_panels(sheet, [panel], f"{title}\n{profile.facts.response}", shared=False)
 
 
 def _ratios(sheet: Sheet, runs: pd.DataFrame) -> None:

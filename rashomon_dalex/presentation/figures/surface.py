@@ -1,36 +1,37 @@
 """A surface of two variables, and beside it where the members disagree."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.presentation.figures import wording
+from rashomon_dalex.presentation import wording
 from rashomon_dalex.presentation.figures.colours import colour_bar, norm_of
 from rashomon_dalex.presentation.figures.curve_panels import Scale
 from rashomon_dalex.presentation.figures.layout import Slot
-from rashomon_dalex.presentation.figures.options import chosen_variables, is_shared
+from rashomon_dalex.presentation.figures.options import is_shared
 from rashomon_dalex.presentation.figures.sheet import Sheet
-
-if TYPE_CHECKING:
-    from rashomon_dalex.results import RashomonSurface
+from rashomon_dalex.presentation.panels import chosen_variables
+from rashomon_dalex.results.facts import Facts
+from rashomon_dalex.results.surface import SurfaceData
 
 
 def draw(
-    sheet: Sheet, surface: "RashomonSurface", *, variables: Any = None, scales: str = "shared"
+    sheet: Sheet, surface: SurfaceData, *, variables: Any = None, scales: str = "shared"
 ) -> None:
-    info, table, shared = surface.info, surface.tables["estimates"], is_shared(scales)
-    names = chosen_variables(variables, info["variables"])
+    facts, table, shared = surface.facts, surface.tables["estimates"], is_shared(scales)
+    names = chosen_variables(variables, facts.variables)
     table = table[table["variable"].isin(names) | table["variable2"].isin(names)]
-    shown = {"estimate": (wording.mean_name(info), sheet.options.response(info["response"]))}
-    if len(info["labels"]) > 1:
-        shown["spread"] = ("Disagreement", "Largest less smallest model")
+    mean = wording.capital(wording.mean_name(facts))
+    shown = {"estimate": (mean, sheet.options.response(facts.response))}
+    if len(facts.labels) > 1:
+        shown["spread"] = ("Disagreement", wording.LABELS.spread)
     cells = [
-        (facet, part, _scales(info, pair), column)
+        (facet, part, _scales(facts, pair), column)
         for _, pair in table.groupby(["variable", "variable2"], sort=False)
-        for facet, _, part in wording.facets(info, pair, "group", "class")
+        for facet, _, part in wording.facets(facts, pair, "group", "class")
         for column in shown
     ]
     sheet.plan(len(cells), least=24, per_row=len(shown))
@@ -47,11 +48,9 @@ def draw(
         colour_bar(sheet, ax, mesh, shown[column][1])
 
 
-def _scales(info: dict[str, Any], pair: pd.DataFrame) -> list[Scale]:
+def _scales(facts: Facts, pair: pd.DataFrame) -> list[Scale]:
     names = {suffix: pair[f"variable{suffix}"].iloc[0] for suffix in ("", "2")}
-    scales = [
-        Scale.of(name, info["variables"][name], pair, suffix) for suffix, name in names.items()
-    ]
+    scales = [Scale.of(name, facts.variables[name], pair, suffix) for suffix, name in names.items()]
     # Names read best down the side.
     return sorted(scales, key=lambda scale: scale.has_levels * len(scale.grid))
 

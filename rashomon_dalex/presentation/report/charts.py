@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.presentation import wording
+from rashomon_dalex.presentation.panels import points_as_levels
 from rashomon_dalex.presentation.report.steps import Step
-from rashomon_dalex.results import RashomonProfile
+from rashomon_dalex.presentation.results import RashomonProfile
 from rashomon_dalex.results.curves import grid_texts, grid_values
 
 DIGITS_OF_RANGE = 6
@@ -15,33 +17,38 @@ DIGITS_OF_RANGE = 6
 
 def chart_data(steps: list[Step], own: Step, total: RashomonProfile | None) -> dict[str, Any]:
     sources = list(dict.fromkeys(step.source for step in steps))
-    drawn, total = [source.for_drawing() for source in sources], total and total.for_drawing()
-    panels = list(dict.fromkeys(_panel(key) for s in drawn for key, _ in s._curves()))
-    series = list(dict.fromkeys(_series(key) for s in drawn for key, _ in s._curves()))
-    board, variables = own.rset.leaderboard, own.profile.for_drawing().info["variables"]
+    drawn, total = (
+        [points_as_levels(source) for source in sources],
+        total and points_as_levels(total),
+    )
+    panels = list(dict.fromkeys(_panel(key) for s in drawn for key, _ in s.curve_rows()))
+    series = list(dict.fromkeys(_series(key) for s in drawn for key, _ in s.curve_rows()))
+    board, variables = own.rset.leaderboard, points_as_levels(own.profile).facts.variables
     rugs = own.profile.tables["rug"].assign(level=None)
     return {
-        "response": own.profile.info["response"],
+        "response": own.profile.facts.response,
         "models": board[["label", "family", "score"]].to_dict("records"),
-        "metric": own.rset.info["metric"],
+        "metric": own.rset.facts.metric,
+        "best": wording.best_name(own.profile.facts),
         "series": series,
-        "seriesTitle": ", ".join(own.profile.info["groups"] or ["class"]),
+        "seriesTitle": ", ".join(own.profile.facts.groups or ["class"]),
         "panels": [
             {
                 "title": title,
-                "kind": variables[name]["kind"],
+                "kind": variables[name].kind,
                 "rug": _positions(grid_values(rugs[rugs["variable"] == name], variables)),
             }
             for name, title in panels
         ],
         "sources": [
-            {"curves": _curves(s, panels, series), "members": _short(s._member_values())}
+            {"curves": _curves(s, panels, series), "members": _short(s.member_values())}
             for s in drawn
         ],
         "steps": [
             {
                 "epsilon": f"{step.rset.epsilon:.15g}".replace("inf", "∞"),
                 "size": len(step.rset),
+                "name": wording.capital(wording.mean_name(step.profile.facts)),
                 "source": sources.index(step.source),
                 **_band(step.profile, exact=step is own),
             }
@@ -50,7 +57,7 @@ def chart_data(steps: list[Step], own: Step, total: RashomonProfile | None) -> d
         "own": steps.index(own),
         "total": total
         and {"curves": _curves(total, panels, series), **_band(total, exact=True)}
-        | {"corrected": total.info["estimator"] == "corrected"},
+        | {"corrected": total.facts.estimator == "corrected" and total.estimator_name},
     }
 
 
@@ -65,7 +72,7 @@ def _series(key: dict[str, str]) -> str:
 
 
 def _curves(profile: RashomonProfile, panels: list[Any], series: list[str]) -> list[Any]:
-    x = grid_values(profile.tables["estimates"], profile.info["variables"])
+    x = grid_values(profile.tables["estimates"], profile.facts.variables)
     return [
         {
             "panel": panels.index(_panel(key)),
@@ -74,7 +81,7 @@ def _curves(profile: RashomonProfile, panels: list[Any], series: list[str]) -> l
             "x": _positions(x.iloc[rows]),
             "texts": grid_texts(x.iloc[rows]),
         }
-        for key, rows in profile._curves()
+        for key, rows in profile.curve_rows()
     ]
 
 
@@ -86,7 +93,7 @@ def _positions(values: pd.Series) -> list[Any]:
 def _band(profile: RashomonProfile, *, exact: bool) -> dict[str, Any]:
     values = profile.result[["_yhat_", "_lower_", "_upper_"]].to_numpy().T
     estimate, lower, upper = _listed(values) if exact else _short(values)
-    name = profile.info["band"]["name"]
+    name = profile.facts.band.name
     return {"estimate": estimate, "lower": lower, "upper": upper, "band": name}
 
 

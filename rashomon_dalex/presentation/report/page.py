@@ -11,10 +11,11 @@ from plotly.offline import get_plotlyjs
 
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.inference.bands import MEMBER_BANDS
+from rashomon_dalex.presentation import wording
 from rashomon_dalex.presentation.report import findings, provenance
 from rashomon_dalex.presentation.report.charts import chart_data
-from rashomon_dalex.presentation.report.steps import ladder, needed_epsilons
-from rashomon_dalex.results import RashomonImportance, RashomonProfile, wording
+from rashomon_dalex.presentation.report.steps import epsilon_steps, needed_epsilons
+from rashomon_dalex.presentation.results import RashomonImportance, RashomonProfile
 from rashomon_dalex.results.curves import value_text
 from rashomon_dalex.storage.folder import new_file
 
@@ -31,18 +32,18 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
     """The page. `asked` is `rset.model_profile(**options)`."""
     if not isinstance(asked, RashomonProfile):
         raise InputError("A report shows single variables. Pairs need model_profile().plot().")
-    options = options | {"random_state": asked.info["random_state"]}
+    options = options | {"random_state": asked.facts.random_state}
     parameters = inspect.signature(rset.model_profile).parameters
     defaults = {name: parameter.default for name, parameter in parameters.items()}
     # The page shows the members' band and, where there is one, a confidence band.
     total: RashomonProfile | None = asked
     of_members = {name: value for name, value in options.items() if name not in BAND_OPTIONS}
-    of_members["band"] = asked.info["members_band"]["type"]
-    if asked.info["band"]["type"] in MEMBER_BANDS:
+    of_members["band"] = asked.facts.members_band.type
+    if asked.facts.band.type in MEMBER_BANDS:
         profile, (total, total_notes) = asked, _total(rset, asked, options)
     else:
         profile, total_notes = rset.model_profile(**of_members), []
-    steps, step_notes = ladder(rset, profile, of_members)
+    steps, step_notes = epsilon_steps(rset, profile, of_members)
     own = next(step for step in steps if step.rset is rset)
     importance, importance_notes = _importance(rset, profile, options.get("verbose", True))
     results = [result for result in (profile, total, importance) if result is not None]
@@ -53,7 +54,7 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
         *importance_notes,
     ]
     return _template().render(
-        facts=rset.info,
+        facts=rset.facts,
         profile=profile,
         total=total,
         steps=steps,
@@ -63,8 +64,8 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
         findings=findings.about_all(rset, importance, total or profile),
         about_bands=findings.about_bands,
         notes=list(dict.fromkeys(notes)),
-        repeatability=provenance.repeatability(rset.info["training"]),
-        settings=provenance.settings(profile, options, defaults),
+        repeatability=provenance.repeatability(rset.facts.training),
+        settings=provenance.settings(rset.facts, options, defaults),
         data=chart_data(steps, own, total),
         plotly=get_plotlyjs(),
         script=_asset("report.js"),
@@ -75,7 +76,7 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
 def _total(
     rset: Any, asked: RashomonProfile, options: dict[str, Any]
 ) -> tuple[RashomonProfile | None, list[str]]:
-    if why := asked.info["why_no_confidence"]:
+    if why := asked.facts.why_no_confidence:
         return None, [f"No confidence band is possible: {why}."]
     try:
         return rset.model_profile(**options | {"band": "total"}), []
@@ -89,9 +90,9 @@ def _importance(
     try:
         importance = rset.model_parts(
             "difference",
-            variables=list(profile.info["variables"]),
-            data="test" if rset.info["ranked_on"] == "test" else "train",
-            random_state=profile.info["random_state"],
+            variables=list(profile.facts.variables),
+            data="test" if rset.facts.ranked_on == "test" else "train",
+            random_state=profile.facts.random_state,
             verbose=verbose,
         )
     except InputError as error:  # such as a loaded set whose own loss function was not stored

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from rashomon_dalex.results import RashomonProfile, wording
+from rashomon_dalex.presentation import wording
+from rashomon_dalex.selection.set_facts import SetFacts
 from rashomon_dalex.version import __version__
 
 LIBRARIES = ("dalex", "h2o", "numpy", "pandas", "scipy", "statsmodels")
@@ -32,15 +33,14 @@ def repeatability(training: dict[str, Any]) -> str:
 
 
 def settings(
-    profile: RashomonProfile, given: dict[str, Any], defaults: dict[str, Any]
+    facts: SetFacts, given: dict[str, Any], defaults: dict[str, Any]
 ) -> dict[str, dict[str, str]]:
     """Titled lists of names and values. `given` and `defaults` are `model_profile`'s options."""
-    facts = profile.info["set"]
-    training = dict(facts["training"])
+    training = dict(facts.training)
     training |= training.pop("h2o_options", {})
-    chosen = {name: facts[name] for name in ("target", "task", "metric")}
+    chosen = {"target": facts.target, "task": facts.task, "metric": facts.metric}
     sections = {
-        "Set": chosen | {"tolerance": wording.tolerance(facts), "ranked on": facts["ranked_on"]},
+        "Set": chosen | {"tolerance": wording.tolerance(facts), "ranked on": facts.ranked_on},
         "Training": training,
         "Profile": {name: v for name, v in (defaults | given).items() if name != "verbose"},
         "Versions that wrote this report": {

@@ -65,10 +65,10 @@ function placed(curve, levels, side = 0) {
 
 function bandTrace(band, kind, curve, levels) {
   const colour = faded(colourOf(curve.series), BAND_OPACITY[kind] * (levels ? 1.6 : 1));
-  const known = (values) => values.filter((_, i) => band.lower[curve.rows[i]] !== null);
-  const [x, lower, upper] = [placed(curve, levels), pick(band.lower, curve), pick(band.upper, curve)].map(known);
   const common = { mode: "lines", hoverinfo: "skip", meta: { kind } };
   if (levels) {
+    const known = (values) => values.filter((_, i) => band.lower[curve.rows[i]] !== null);
+    const [x, lower, upper] = [placed(curve, levels), pick(band.lower, curve), pick(band.upper, curve)].map(known);
     return {
       ...common,
       x: x.flatMap((at) => [at, at, null]),
@@ -76,7 +76,12 @@ function bandTrace(band, kind, curve, levels) {
       line: { color: colour, width: hasSeries ? 9 : 14 },
     };
   }
-  const outline = { x: [...x, ...[...x].reverse()], y: [...upper, ...lower.reverse()] };
+  // Each stretch has its own outline, so that no band crosses values where it is unknown.
+  const stretches = [[]];
+  curve.rows.forEach((row, i) => band.lower[row] === null ? stretches.push([]) : stretches.at(-1).push(i));
+  const around = (there, back) => stretches.filter((own) => own.length)
+    .flatMap((own) => [null, ...own.map((i) => there[i]), ...own.map((i) => back[i]).reverse()]).slice(1);
+  const outline = { x: around(curve.x, curve.x), y: around(pick(band.upper, curve), pick(band.lower, curve)) };
   return { ...common, ...outline, fill: "toself", fillcolor: colour, line: { width: 0 } };
 }
 
@@ -160,7 +165,7 @@ function bandLine(band, row) {
 function showTooltip(panel, { points: [point], event }) {
   const { kind, model, series, rows, texts } = point.data.meta;
   const member = data.models[kind === "mean" && view.step.size === 1 ? 0 : model];
-  const name = kind === "corrected" ? "Corrected profile" : `Mean of ${view.step.size} models`;
+  const name = kind === "corrected" ? view.total.corrected : view.step.name;
   const text = texts[point.pointIndex];
   const twin = view.total?.curves.find((c) => data.panels[c.panel] === panel && c.series === series);
   const hasTotal = twin?.texts[point.pointIndex] === text && kind === (view.total.corrected ? "corrected" : "mean");
@@ -194,11 +199,11 @@ function showLegend() {
   const area = (kind) => `height: .8rem; background: ${faded(colour, BAND_OPACITY[kind])}`;
   const diamond = data.panels.some((panel) => panel.kind === "categorical") ? " (◇ at levels)" : "";
   const entries = [
-    [step.size > 1 ? `Mean of ${step.size} models` : data.models[0].label, `border-top: 3px solid ${colour}`],
-    [total?.corrected && "Corrected profile", `border-top: 3px dotted ${colour}`],
+    [step.name, `border-top: 3px solid ${colour}`],
+    [total?.corrected, `border-top: 3px dotted ${colour}`],
     [total && `${total.band}: quote this one`, area("total")],
     [step.band, area("band")],
-    [members.length > 0 && `Best model, ${data.models[0].label}${diamond}`, `border-top: 2px dashed ${INK}`],
+    [members.length > 0 && data.best + diamond, `border-top: 2px dashed ${INK}`],
     [members.length > 1 && "Other members", `border-top: 1px solid ${GREY}`],
     ...data.series.map((name, i) => [name && `${data.seriesTitle} = ${name}`, `height: .5rem; background: ${colourOf(i)}`]),
   ];

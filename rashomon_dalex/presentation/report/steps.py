@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import ModelError
-from rashomon_dalex.inference.bands import Band
-from rashomon_dalex.results import RashomonProfile
+from rashomon_dalex.presentation.results import RashomonProfile
 from rashomon_dalex.results.base import STATISTICS, combine
+from rashomon_dalex.results.facts import band_facts
 
 MOST_STEPS = 40
 FEWEST_STEPS = 5
@@ -27,7 +26,7 @@ class Step:
     """The profile whose leading members these are. Steps share it, and so does the page."""
 
 
-def ladder(
+def epsilon_steps(
     rset: Any, own: RashomonProfile, options: dict[str, Any]
 ) -> tuple[list[Step], list[str]]:
     """The steps from the smallest set to the largest, and notes on those that are left out.
@@ -49,8 +48,6 @@ def ladder(
 
 def needed_epsilons(rset: Any) -> list[float]:
     """For each model that is not excluded, a short ε that admits it and no worse one."""
-    pool = rset._selection.pool
-    gaps = pool.gaps(rset.info["epsilon_type"])[: pool.n_eligible] + 0.0
 
     def shortest(gap: float) -> float:
         size = len(rset.with_epsilon(gap))
@@ -60,7 +57,7 @@ def needed_epsilons(rset: Any) -> list[float]:
                 return rounded
         return gap
 
-    return [shortest(gap) for gap in gaps.tolist()]
+    return [shortest(gap) for gap in rset.entry_epsilons.tolist()]
 
 
 def _distinct_sets(rset: Any) -> list[Any]:
@@ -70,40 +67,24 @@ def _distinct_sets(rset: Any) -> list[Any]:
 
 
 def _steps(sets: list[Any], rset: Any, own: RashomonProfile, options: dict[str, Any]) -> list[Step]:
-    used, available = (own.info["rows"][0][count] for count in ("used", "available"))
-
-    def n_rows(other: Any) -> int:
-        """N="auto" takes fewer rows once a member is slow to score."""
-        return min(other._selection.sample_size(options.get("N", "auto")) or available, available)
+    def is_in_process(other: Any) -> bool:
+        """N="auto" takes fewer rows once a member is slow to score, so its profile differs."""
+        return bool(other.engines["engine"].eq("in-process").all())
 
     steps = []
-    for count, group in groupby(sets, n_rows):
+    for _, group in groupby(sets, is_in_process):
         *smaller, largest = group
-        if count == used:
-            source = _extended(own, largest, options | {"N": used})
-        else:
-            source = largest.model_profile(**options)
+        source = own if largest is rset else largest.model_profile(**options)
         for other in (*smaller, largest):
-            profile = own if other is rset else _of_values(source, other, source._member_values())
-            steps.append(Step(other, profile, source))
+            steps.append(Step(other, own if other is rset else _narrowed(source, other), source))
     return steps
 
 
-def _extended(own: RashomonProfile, rset: Any, options: dict[str, Any]) -> RashomonProfile:
-    """The profile of a set that may be larger, scoring only the members that `own` lacks."""
-    rest, pool = slice(len(own.info["labels"]), len(rset)), rset._selection.pool
-    if rest.start == rest.stop:
-        return own
-    pool = replace(pool, entries=pool.entries[rest], scores=pool.scores[rest])
-    others = rset._of(replace(rset._selection, pool=pool, epsilon=np.inf)).model_profile(**options)
-    return _of_values(own, rset, np.vstack([own._member_values(), others._member_values()]))
-
-
-def _of_values(like: RashomonProfile, rset: Any, values: Array) -> RashomonProfile:
-    """The profile of `rset`, whose members' curves are the first rows of `values`."""
-    labels = list(rset.leaderboard["label"][: len(rset)])
-    band = Band.of_record(like.info["band"])
-    keys = like.tables["estimates"].drop(columns=STATISTICS, errors="ignore")
-    info = {"set": rset.info, "labels": labels, "notes": [], **band.records(len(rset))}
-    tables = like.tables | combine(keys, values[: len(rset)], labels, band)
-    return RashomonProfile(tables, like.info | info)
+def _narrowed(source: RashomonProfile, rset: Any) -> RashomonProfile:
+    """The profile of `rset`, whose members are the first of those in `source`."""
+    size, band = len(rset), source.facts.band.rule
+    labels = source.facts.labels[:size]
+    keys = source.tables["estimates"].drop(columns=STATISTICS, errors="ignore")
+    tables = source.tables | combine(keys, source.member_values()[:size], labels, band)
+    facts = replace(source.facts, set=rset.facts, labels=labels, notes=[], **band_facts(band, size))
+    return RashomonProfile(tables, facts)

@@ -13,14 +13,22 @@ test_that("a profile draws its table, with levels and numbers on their own axes"
   lines <- layers_of(figure, "GeomLine")
   expect_equal(lines[[1]][c("x", "y")], surface[c("x", "estimate")], ignore_attr = TRUE)
   expect_equal(lines[[2]]$y, surface$best)
-  expect_equal(layers_of(figure, "GeomRibbon")[[1]]$ymax, surface$members_high)
-  expect_equal(layers_of(figure, "GeomRect")[[1]]$ymin, district$members_low)
+  with_band <- function(rows) rows[!is.na(rows$conf_low), ]
+  ribbons <- layers_of(figure, "GeomRibbon")
+  expect_equal(ribbons[[1]]$ymax, with_band(surface)$conf_high)
+  expect_equal(ribbons[[2]]$ymax, with_band(surface)$members_high)
+  boxes <- layers_of(figure, "GeomRect")
+  expect_equal(boxes[[1]]$ymin, with_band(district)$conf_low)
+  expect_equal(boxes[[2]]$ymin, with_band(district)$members_low)
   points <- layers_of(figure, "GeomPoint")[[1]]
   axis <- ggplot2::get_guide_data(figure, "x", panel = 2)
   expect_equal(axis$.label[match(points$x, axis$.value)], as.character(district$level))
   expect_equal(points$y, district$estimate)
   expect_equal(figure$labels$y, "Predicted m2.price")
-  expect_equal(legend_of(figure, "fill"), "Pointwise 95% bootstrap band for the mean of 3 models")
+  expect_equal(legend_of(figure, "fill"), c(
+    "Pointwise 95% confidence band for the true curve",
+    "Models' disagreement (bootstrap band for the mean of 3 models)"
+  ))
 })
 
 test_that("the rug is taller where values repeat", {
@@ -36,10 +44,10 @@ test_that("the rug is taller where values repeat", {
 test_that("overlays are named by all that differs, and one model has no band", {
   other <- model_profile(rset, "accumulated", variables = "floor", data = "test")
   expect_equal(
-    legend_of(plot(profile, other), "colour"),
+    legend_of(plot(profile, other), "colour")[1:2],
     c("Partial dependence, training and test rows", "Accumulated local effects, test rows")
   )
-  alone <- plot(model_profile(with_epsilon(rset, 0), variables = "floor", N = 5))
+  alone <- plot(model_profile(with_epsilon(rset, 0), variables = "floor", N = 5, band = "range"))
   expect_length(layers_of(alone, "GeomRibbon"), 0)
 })
 
@@ -75,6 +83,57 @@ test_that("the other results draw their estimates", {
   cells <- layers_of(plot(surface), "GeomRect")[[1]]
   expect_equal((cells$xmin + cells$xmax) / 2, as.data.frame(surface)$x)
   expect_equal(nrow(layers_of(plot(rashomon_disagreement(profile)), "GeomTile")[[1]]), 9)
+})
+
+panels_of <- function(plot) as.character(ggplot2::ggplot_build(plot)$layout$layout$variable)
+
+test_that("flags are two points, codes have a panel, and curves come before levels", {
+  rows <- data.frame(flag = rep(0:1, 150), income = ifelse(1:300 %% 5 == 0, -999, runif(300)))
+  f <- function(rows) rows$flag + pmax(rows$income, 0)
+  coded <- model_profile(set_of_function(f, rows, f(rows) + rnorm(300, 0, 0.1)), grid_points = 8)
+  figure <- plot(coded, labels = c(income = "Pay"))
+  expect_equal(panels_of(figure), c("income", "income (values apart)", "flag"))
+  expect_equal(panels_of(plot(coded, variables = "income")), c("income", "income (values apart)"))
+  titles <- figure$facet$params$labeller(ggplot2::ggplot_build(figure)$layout$layout)[[1]]
+  expect_equal(titles, c("Pay", "Pay (values apart)", "flag"))
+  expect_equal(ggplot2::get_guide_data(figure, "x", panel = 2)$.label, "-999")
+  expect_equal(ggplot2::get_guide_data(figure, "x", panel = 3)$.label, c("0", "1"))
+  table <- as.data.frame(coded)
+  is_point <- table$variable == "flag" | table$x == -999
+  expect_equal(layers_of(figure, "GeomLine")[[1]]$x, table$x[!is_point])
+  expect_setequal(layers_of(figure, "GeomPoint")[[1]]$y, table$estimate[is_point])
+})
+
+test_that("a ring marks each value without a confidence band, and no band crosses it", {
+  gap <- model_profile(rset, variable_splits = list(surface = c(40, 60, 80, 100, 120)), N = 20,
+                       variables = "surface")
+  gap$tables$estimates[3, c("conf_low", "conf_high")] <- NA
+  figure <- plot(gap)
+  expect_equal(layers_of(figure, "GeomPoint")[[1]]$x, 80)
+  expect_true("Too few rows for a confidence band" %in% legend_of(figure, "colour"))
+  for (band in layers_of(figure, "GeomRibbon")) {
+    expect_equal(unname(split(band$x, band$group)), list(c(40, 60), c(100, 120)))
+  }
+})
+
+test_that("many rows are drawn as in Python, and as the caption says", {
+  expect_length(layers_of(plot(predict(rset, test[1:30, ])), "GeomRibbon"), 0)
+  expect_length(layers_of(plot(predict(rset, test[1:31, ])), "GeomRibbon"), 1)
+  many <- predict_profile(rset, test[1:7, ], variables = "floor")
+  expect_length(layers_of(plot(many), "GeomRibbon"), 0)
+  expect_no_match(rashomon_caption(many), "band")
+  expect_length(unique(layers_of(plot(many), "GeomLine")[[1]]$group), 7)
+  expect_equal(legend_of(plot(many), "colour"), c("7 rows (mean of 3 models)", "Observed value"))
+})
+
+test_that("a result that version 0.1.0 saved is drawn with the members' band", {
+  new <- model_profile(rset, variables = "floor", N = 5, band = "range")
+  old <- new
+  old$drawing <- NULL
+  names(old$tables$estimates) <- sub("^members_", "conf_", names(old$tables$estimates))
+  old$info_json <- sub('"members_band": [{][^}]*[}], ', "", old$info_json)
+  expect_equal(layers_of(plot(old), "GeomRibbon"), layers_of(plot(new), "GeomRibbon"))
+  expect_equal(as_dalex(old), as_dalex(new))
 })
 
 test_that("a file has exactly the asked width", {

@@ -1,0 +1,73 @@
+"""The sentences above and below a result's printed summary."""
+
+from rashomon_dalex.presentation import wording
+from rashomon_dalex.presentation.panels import drawn_bands
+from rashomon_dalex.results.base import ResultData
+from rashomon_dalex.results.contributions import ContributionsData
+from rashomon_dalex.results.curves import value_text
+from rashomon_dalex.results.facts import Facts
+from rashomon_dalex.results.importance import ImportanceData
+from rashomon_dalex.results.prediction import PredictionData
+from rashomon_dalex.results.profile import ProfileData
+from rashomon_dalex.results.table import Table
+
+COLUMNS = {
+    "conf_width": "the mean width of the confidence band",
+    "mean_width": "the mean width of the models' disagreement, which is no measure of confidence",
+    "coverage_rate": "the share of the grid where the best model lies within that disagreement; "
+    "it says nothing of the true curve",
+    "lower": "with upper, the range of the models, which is no confidence interval",
+}
+"""What a summary says of the columns that could be misread."""
+
+
+def summary(result: ResultData) -> Table:
+    table = result.summary_frame()
+    meanings = [f"{name}: {text}." for name, text in COLUMNS.items() if name in table]
+    key = [" ".join(meanings)] if meanings and drawn_bands(result.facts) else []
+    return Table.of(table, _header(result), [*result.notes, *key])
+
+
+def paper_summary(profile: ProfileData) -> Table:
+    facts = profile.facts
+    key = (
+        f"BMP: best model's {facts.set.metric if facts.set else 'score'}; MSS: number of models; "
+        "RSS: size of the Rashomon set; RR: Rashomon ratio; MWCI: mean width of the models' "
+        "disagreement, which is no confidence band; CR: share of the grid where the best "
+        "model's curve lies within it. MWCI and CR are means ± "
+        f"standard deviations over the curves ({len(profile.curve_rows())})."
+    )
+    return Table.of(profile.paper_frame(), _header(profile), [key, *profile.notes])
+
+
+def _header(result: ResultData) -> list[str]:
+    facts = result.facts
+    lines = [wording.title(result), *_set_lines(facts)]
+    if facts.rows:
+        lines.append("Rows: " + "; ".join(map(wording.rows_used, facts.rows)))
+    lines.append(wording.present_line(facts))
+    if bands := drawn_bands(facts):
+        lines.append("Band: " + "; inside it, the ".join(band.name for band in bands))
+    if facts.why_no_confidence:
+        lines.append(f"No confidence band: {facts.why_no_confidence}")
+    return [line for line in [*lines, _line_of_kind(result)] if line]
+
+
+def _set_lines(facts: Facts) -> list[str]:
+    count, first = len(facts.labels), facts.labels[0]
+    if facts.set is None:
+        return [f"Set: {count} given model{'s' * (count > 1)}; best: {first}"]
+    shown = [f"Shown: {count} of the members, of which {first} is the best"]
+    return wording.set_lines(facts.set, facts.best or first) + shown * wording.lacks_members(facts)
+
+
+def _line_of_kind(result: ResultData) -> str:
+    match result:
+        case ContributionsData() if result.facts.background:
+            return f"Background: {wording.rows_used(result.facts.background)}"
+        case ImportanceData() if result.facts.type == "variable_importance":
+            losses = "; ".join(map(value_text, result.unshuffled_losses))
+            return f"Loss with nothing shuffled: {losses}"
+        case PredictionData() if (share := result.ambiguity) is not None:
+            return f"The predicted class depends on the member in {share:.1%} of the rows."
+    return ""

@@ -1,0 +1,243 @@
+"""The names and phrases that summaries, captions, figures, the report and R share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from rashomon_dalex.errors import InputError
+from rashomon_dalex.presentation.panels import DrawnBand, as_texts, drawn_bands, is_one_model
+from rashomon_dalex.results.base import ResultData
+from rashomon_dalex.results.curves import value_text
+from rashomon_dalex.results.facts import (
+    DisagreementFacts,
+    Facts,
+    IceFacts,
+    ImportanceFacts,
+    PerformanceFacts,
+    ProfileFacts,
+    RowFacts,
+    ShapFacts,
+)
+from rashomon_dalex.selection.set_facts import SetFacts
+
+MOST_NAMED_VARIABLES = 12
+PROFILE_TYPES = {
+    "partial": "partial dependence",
+    "accumulated": "accumulated local effects",
+    "conditional": "conditional dependence",
+}
+ROW_SOURCES = {
+    "all": "Training and test rows",
+    "train": "Training rows",
+    "test": "Test rows",
+    "given": "Given rows",
+}
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The fixed texts of legends and axes."""
+
+    truth: str = "True curve"
+    observed: str = "Observed value"
+    no_band: str = "Too few rows for a confidence band"
+    sampled_rows: str = "Single rows (a sample)"
+    sorted_rows: str = "Rows, in order of the mean prediction"
+    unshuffled: str = "nothing shuffled"
+    in_set: str = "In the Rashomon set"
+    outside_set: str = "Outside the set"
+    spread: str = "Largest less smallest model"
+    disparity: str = "Profile disparity index"
+
+
+LABELS = Labels()
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def inline(response: str) -> str:
+    """A response's name within a sentence."""
+    return "p" + response[1:] if response.startswith("Predicted ") else response
+
+
+def title(result: ResultData) -> str:
+    match facts := result.facts:
+        case DisagreementFacts():
+            return f"Profile disparity. Most different members: {', '.join(facts.most_different)}"
+        case ImportanceFacts():
+            return f"Variable importance: {facts.measure}"
+        case ProfileFacts():
+            name = "Rashomon surface" if result.kind == "surface" else estimator_name(facts)
+            subject = name + f" ({type_name(facts)})" * bool(facts.type)
+        case IceFacts():
+            subject = f"{'Centred curves' if facts.center else 'Curves'} of single rows"
+        case ShapFacts():
+            subject = f"SHAP values ({facts.algorithm})"
+        case PerformanceFacts():
+            subject = "Performance"
+        case _:
+            subject = "Predictions"
+    return f"{subject}: {facts.response}"
+
+
+def estimator_name(facts: ProfileFacts) -> str:
+    return "Corrected profile" if facts.estimator == "corrected" else "Rashomon profile"
+
+
+def type_name(facts: ProfileFacts) -> str:
+    """Empty for dalex's bare tables."""
+    return PROFILE_TYPES[facts.type] if facts.type else ""
+
+
+def value_axis(facts: Facts) -> str:
+    match facts:
+        case ProfileFacts() if facts.type not in ("partial", None):
+            return f"{facts.response} ({type_name(facts)})"
+        case IceFacts(center=True):
+            return f"Change in {inline(facts.response)}"
+        case ImportanceFacts() if len(facts.rows) == 1:
+            return f"{facts.measure} ({rows_name(facts.rows[0])})"
+        case ImportanceFacts():
+            return facts.measure
+        case ShapFacts():
+            return f"SHAP value: {facts.response}"
+    return facts.response
+
+
+def main_name(facts: Facts) -> str:
+    """The legend's name for `estimate`."""
+    if isinstance(facts, ProfileFacts) and not is_one_model(facts):
+        return estimator_name(facts)
+    return capital(mean_name(facts))
+
+
+def mean_name(facts: Facts) -> str:
+    labels = facts.labels
+    return f"mean of {len(labels)} models" if len(labels) > 1 else f"model {labels[0]} alone"
+
+
+def many_rows_name(result: ResultData) -> str:
+    """The legend's name for single rows' curves that are too many to name."""
+    return f"{result.tables['estimates']['row'].nunique():,} rows ({mean_name(result.facts)})"
+
+
+def best_name(facts: Facts) -> str:
+    return f"Best {'of these models' if lacks_members(facts) else 'model'} ({facts.labels[0]})"
+
+
+def lacks_members(facts: Facts) -> bool:
+    """Split-based importance leaves out members, and perhaps the best of them."""
+    return facts.set is not None and len(facts.labels) < facts.set.size
+
+
+def band_name(facts: Facts) -> str | None:
+    return facts.band.name and capital(facts.band.name)
+
+
+def legend_bands(facts: Facts, owner: str = "") -> tuple[DrawnBand, ...]:
+    """`drawn_bands` as a legend names them. `owner` tells one of several profiles' bands apart."""
+    return tuple(
+        band._replace(name=f"{owner}: {band.name}" if owner else capital(band.name))
+        for band in drawn_bands(facts)
+    )
+
+
+def traits(facts: Facts) -> list[str]:
+    """What may tell overlaid curves apart: the estimator, the type, the rows and ε."""
+    method = [estimator_name(facts), type_name(facts)] if isinstance(facts, ProfileFacts) else []
+    rows = rows_name(facts.rows[0]) if facts.rows else ""
+    return [*method, rows, epsilon_text(facts.set) if facts.set else ""]
+
+
+def overlay_names(profiles: Sequence[ResultData], names: Any) -> list[str]:
+    """The user's names, or else all that differs, so that no gap is put down to the wrong thing."""
+    if names is not None:
+        names = as_texts(names)
+        if len(set(names)) != len(names) or len(names) != len(profiles):
+            raise InputError(
+                f"names must hold {len(profiles)} different names, one for each profile."
+            )
+        return names
+    by_trait = zip(*(traits(profile.facts) for profile in profiles), strict=True)
+    differing = [texts for texts in by_trait if len(set(texts)) > 1]
+    found = [", ".join(filter(None, (t[i] for t in differing))) for i in range(len(profiles))]
+    if len(profiles) == 1 or (all(found) and len(set(found)) == len(found)):
+        return [name if name.startswith("ε") else capital(name) for name in found]
+    return [f"Profile {i + 1}" + f" ({name})" * bool(name) for i, name in enumerate(found)]
+
+
+def part_prefixes(facts: Facts) -> dict[str, str]:
+    """By key column, what stands before its value in the name of a panel or curve."""
+    return {
+        "row": "Row ",
+        "group": f"{', '.join(facts.groups or ['group'])} = ",
+        "class": f"{facts.set.target if facts.set else 'class'} = ",
+    }
+
+
+def part_name(facts: Facts, key: str, value: Any) -> str:
+    """A group, class or row, as in "gender = male"."""
+    return f"{part_prefixes(facts)[key]}{value}"
+
+
+def facets(
+    facts: Facts, table: pd.DataFrame, *keys: str
+) -> list[tuple[str, dict[str, Any], pd.DataFrame]]:
+    """The title, key values and rows of each part of `table`, split by the `keys` that it has."""
+    present = [key for key in keys if key in table]
+    if not present:
+        return [("", {}, table)]
+    found = []
+    for values, part in table.groupby(present, sort=False):
+        named = dict(zip(present, values, strict=True))
+        found.append((", ".join(part_name(facts, *pair) for pair in named.items()), named, part))
+    return found
+
+
+def epsilon_text(rset: SetFacts) -> str:
+    return "ε = ∞" if rset.epsilon is None else f"ε = {rset.epsilon:g}"
+
+
+def tolerance(rset: SetFacts) -> str:
+    """As in "ε = 0.05, relative"."""
+    return epsilon_text(rset) + f", {rset.epsilon_type}" * (rset.epsilon is not None)
+
+
+def ranking_rows(rset: SetFacts) -> str:
+    if rset.ranked_on == "test":
+        return f"on {rset.n_ranking_rows:,} test rows"
+    return "by cross-validation"
+
+
+def set_lines(rset: SetFacts, best: str) -> list[str]:
+    families = ", ".join(f"{count} {family}" for family, count in rset.families.items())
+    return [
+        f"Set: {rset.size} of {rset.n_models} models, Rashomon ratio "
+        f"{rset.size / rset.n_models:.2f} ({tolerance(rset)}): {families}",
+        f"Best: {best}, selection score {rset.metric} {value_text(rset.best_score)} "
+        f"{ranking_rows(rset)}; with no predictors {value_text(rset.null_score)}",
+    ]
+
+
+def present_line(facts: Facts) -> str:
+    """How many of the rows have a value, for each variable that lacks some."""
+    fewest_first = sorted(facts.present.counts.items(), key=lambda count: count[1])
+    named = ", ".join(f"{name} in {n:,}" for name, n in fewest_first[:MOST_NAMED_VARIABLES])
+    n_more = len(fewest_first) - MOST_NAMED_VARIABLES
+    rest = f"; {n_more} more lack some values" * (n_more > 0)
+    return named and f"Present: {named} of the {facts.present.of:,} rows{rest}"
+
+
+def rows_name(rows: RowFacts) -> str:
+    return ROW_SOURCES[rows.source].lower()
+
+
+def rows_used(rows: RowFacts) -> str:
+    used, available = rows.used, rows.available
+    count = f"{used:,}" if used == available else f"a sample of {used:,} of {available:,}"
+    words = f"{count} {'weighted ' * rows.weighted}{rows_name(rows)}"
+    return words.removesuffix("s") if available == 1 else words
