@@ -21,7 +21,7 @@ def drawing(result: ResultData) -> dict[str, Any]:
         "main": wording.main_name(facts),
         "best": None if panels.is_one_model(facts) else wording.best_name(facts),
         "value_axis": wording.value_axis(facts),
-        "bands": pd.DataFrame(wording.legend_bands(facts), columns=panels.DrawnBand._fields),
+        "bands": pd.DataFrame(panels.drawn_bands(facts), columns=panels.DrawnBand._fields),
         "traits": wording.traits(facts),
         "prefixes": wording.part_prefixes(facts),
         "sources": wording.ROW_SOURCES,

@@ -31,7 +31,7 @@ band_marks <- function(table, main) {
   ribbon["group"] <- ggplot2::aes(paste(.data$fill, .data$stretch))
   box[c("xmin", "xmax")] <- ggplot2::aes(.data$x - .data$slot * 0.3, .data$x + .data$slot * 0.3)
   layers <- lapply(split(table, table$depth), function(rows) {
-    alpha <- if (is_alone) 1 else 0.25
+    alpha <- if (is_alone) 1 else c(0.25, 0.45)[rows$depth[1]]
     list(
       if (!all(rows$is_point)) ggplot2::geom_ribbon(ribbon, rows[!rows$is_point, ], alpha = alpha),
       if (any(rows$is_point)) {

@@ -71,10 +71,10 @@ band_scale <- function(bands) {
   is_shared <- nrow(named) < nrow(bands)
   ggplot2::scale_fill_manual(
     name = NULL, values = stats::setNames(bands$colour, bands$key), breaks = named$key,
-    labels = wrapped(named$name, 62),
+    labels = wrapped(capital(named$name), 62),
     guide = ggplot2::guide_legend(
       order = 2, ncol = 1,
-      override.aes = if (is_shared) list(fill = c("grey45", "black")[named$depth]) else list()
+      override.aes = if (is_shared) list(fill = c("grey45", "grey20")[named$depth]) else list()
     )
   )
 }
