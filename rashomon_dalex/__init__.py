@@ -7,7 +7,7 @@ from rashomon_dalex.errors import InputError, ModelError, RashomonWarning, Serve
 from rashomon_dalex.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from rashomon_dalex.api import automl, explain, load, plan_automl
+    from rashomon_dalex.api import automl, explain, fit, load, plan_automl
     from rashomon_dalex.rashomon_set import RashomonSet
     from rashomon_dalex.results import RashomonProfile
 
@@ -16,6 +16,7 @@ _HOMES = {
     "RashomonSet": "rashomon_set",
     "automl": "api",
     "explain": "api",
+    "fit": "api",
     "load": "api",
     "plan_automl": "api",
     "RashomonProfile": "results",
@@ -30,6 +31,7 @@ __all__ = [
     "ServerError",
     "automl",
     "explain",
+    "fit",
     "load",
     "plan_automl",
 ]

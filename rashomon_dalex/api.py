@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from rashomon_dalex.backends.registry import automl_trainer
+from rashomon_dalex.backends.registry import automl_trainer, learner_trainer
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.rashomon_set import RashomonSet, check_profile, with_defaults
 from rashomon_dalex.results import Result
@@ -88,10 +88,51 @@ def _plan_automl(
     return Plan(TrainingPlan.checked(trainer, **shared))
 
 
+def fit(
+    learners: Any,
+    data: Any,
+    y: Any,
+    *,
+    test: Any = None,
+    test_size: float = 0.2,
+    split_by: Hashable | None = None,
+    weights: Hashable | None = None,
+    keep: Any = None,
+    nfolds: int = 5,
+    metric: Any = None,
+    epsilon: float = 0.05,
+    epsilon_type: str = "relative",
+    check_calibration: bool = True,
+    task: str | None = None,
+    positive_class: Any = None,
+    random_state: int | None = None,
+    verbose: bool = True,
+) -> RashomonSet:
+    """Train your own learners on shared folds, rank them on test rows, and keep the near-best.
+
+    `learners` is a list or a `{label: learner}` dict. A learner is one of:
+
+    - an estimator or Pipeline with scikit-learn's interface, which is cloned;
+    - a function `(X, y) -> model`, which with `weights` must also take `sample_weight`;
+    - a fitted `GridSearchCV`, `RandomizedSearchCV` or halving search, for all its candidates.
+
+    Each is trained `nfolds` + 1 times, so that confidence bands can use every row. One that fails
+    is named and left out. The other arguments are those of `automl`.
+
+    >>> rset = rd.fit([Ridge(), RandomForestRegressor()], data, "price", random_state=1)
+    """
+    return _plan_fit(**locals()).run()
+
+
+def _plan_fit(*, learners: Any, nfolds: Any, random_state: Any, **shared: Any) -> Plan:
+    trainer = learner_trainer(learners, nfolds=nfolds, seed=checked_seed(random_state))
+    return Plan(TrainingPlan.checked(trainer, **shared))
+
+
 def explain(
     model: Any, data: Any, y: Any, *, label: str | None = None, positive_class: Any = None
 ) -> Any:
-    """One H2O model as a `dalex.Explainer` that holds `data` and predicts as a set's members do."""
+    """One model as a `dalex.Explainer` that holds `data` and predicts as a set's members do."""
     given = [model] if label is None else {label: model}
     models, dataset, _ = assemble(given, data, y, positive_class=positive_class)
     scorer = scorer_of(models, dataset, in_process=True)

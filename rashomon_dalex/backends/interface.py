@@ -152,6 +152,13 @@ class Trainer(ABC):
 
     n_folds: int
     seed: int
+    takes_constant_columns = False
+    """Constant and empty columns are passed on, as a learner may name them."""
+
+    @property
+    def task(self) -> str | None:
+        """ "regression" or "classification", if it can train only one of the two."""
+        return None
 
     @property
     @abstractmethod

@@ -27,6 +27,12 @@ def automl_trainer(options: dict[str, Any], **budget: Any) -> Trainer:
     return AutoMLTrainer(options, **budget)
 
 
+def learner_trainer(learners: Any, **options: Any) -> Trainer:
+    from rashomon_dalex.backends.estimators.training import LearnerTrainer
+
+    return LearnerTrainer(learners, **options)
+
+
 def as_table(data: Any) -> Any:
     """A frame or an (X, y) pair, with a back end's own frames as pandas frames or `Remote`s."""
     if not (isinstance(data, tuple | list) and len(data) == 2):

@@ -1,4 +1,4 @@
-"""A table made ready for AutoML: usable columns, test rows and folds."""
+"""A table made ready for training: usable columns, test rows and folds."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.labelled import Labelled, find_name
 from rashomon_dalex.data.repeats import with_repeats_settled
 from rashomon_dalex.data.splits import assign_folds, hold_out
+from rashomon_dalex.data.suspects import why_useless
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, check_number
 from rashomon_dalex.limits import MAX_LEVELS, check_limit
@@ -20,7 +21,7 @@ MIN_ROWS_PER_FOLD = 4
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _Recipe:
     target: Target
     names: list[Hashable]
     keep: list[Hashable]
@@ -29,12 +30,15 @@ class _Plan:
     test_size: float
     n_folds: int
     seed: int
+    keeps_constants: bool
 
     def dataset(self, train: Labelled, held: Labelled | None) -> Dataset:
         built = Dataset.build(
             train, held, self.target, names=self.names, weights=self.weights, keep=self.keep
         )
-        built = replace(_usable(built), units=_units(train, held, self.split_by))
+        built = replace(
+            _usable(built, self.keeps_constants), units=_units(train, held, self.split_by)
+        )
         if built.units is not None:
             in_train, in_test = np.split(built.units, [built.n_train])
             if n_shared := np.isin(in_test, in_train).sum():
@@ -61,6 +65,7 @@ def prepare(
     n_folds: int,
     seed: int,
     keep: Any = None,
+    keeps_constants: bool = False,
 ) -> tuple[Dataset, Array]:
     """The checked data, and the fold of each of its training rows."""
     test_size = check_number("test_size", test_size, 0, 1, ends="()")
@@ -80,16 +85,18 @@ def prepare(
         seen = train.frame if train.remote is None else train.remote.extremes()
         if seen[split_by].isna().any():
             raise InputError(f"split_by={split_by!r} is missing in some rows.")
-    plan = _Plan(target, names, keep, weights, split_by, test_size, n_folds, seed)
-    return (_in_python if train.remote is None else _on_cluster)(train, held, plan)
+    recipe = _Recipe(
+        target, names, keep, weights, split_by, test_size, n_folds, seed, keeps_constants
+    )
+    return (_in_python if train.remote is None else _on_cluster)(train, held, recipe)
 
 
-def _in_python(train: Labelled, held: Labelled | None, plan: _Plan) -> tuple[Dataset, Array]:
-    dataset, rng = plan.dataset(train, held), np.random.default_rng(plan.seed)
-    strata = plan.strata(train.y)
+def _in_python(train: Labelled, held: Labelled | None, recipe: _Recipe) -> tuple[Dataset, Array]:
+    dataset, rng = recipe.dataset(train, held), np.random.default_rng(recipe.seed)
+    strata = recipe.strata(train.y)
     units = np.arange(len(strata)) if dataset.units is None else dataset.units[: len(strata)]
     if held is None:
-        is_test = hold_out(strata, units, plan.test_size, rng)
+        is_test = hold_out(strata, units, recipe.test_size, rng)
         order = np.argsort(is_test, kind="stable")
         dataset = replace(
             dataset,
@@ -98,40 +105,42 @@ def _in_python(train: Labelled, held: Labelled | None, plan: _Plan) -> tuple[Dat
             units=None if dataset.units is None else units[order],
         )
         strata, units = strata[~is_test], units[~is_test]
-    folds = assign_folds(strata, units, plan.n_folds, rng)
-    _check_enough_rows(dataset, strata, folds, 1, plan.n_folds)
+    folds = assign_folds(strata, units, recipe.n_folds, rng)
+    _check_enough_rows(dataset, strata, folds, 1, recipe.n_folds)
     return dataset, folds
 
 
-def _on_cluster(train: Labelled, held: Labelled | None, plan: _Plan) -> tuple[Dataset, Array]:
+def _on_cluster(train: Labelled, held: Labelled | None, recipe: _Recipe) -> tuple[Dataset, Array]:
     assert train.remote is not None
     y, n_unlabelled = str(train.y.name), train.n_unlabelled
-    usable = plan.dataset(train, held).rows.names  # bad input fails before any copy is made
+    usable = recipe.dataset(train, held).rows.names  # bad input fails before any copy is made
     frame = train.remote.with_factors([str(n) for n in usable if train.frame[n].dtype == object])
     rule: dict[str, Any] = {
-        "classes": y if plan.target.classes else None,
-        "units": plan.split_by,
-        "seed": plan.seed,
+        "classes": y if recipe.target.classes else None,
+        "units": recipe.split_by,
+        "seed": recipe.seed,
     }
     if held is None:
-        frame, test = frame.split(plan.test_size, **rule)
+        frame, test = frame.split(recipe.test_size, **rule)
         if not frame.n_rows or not test.n_rows:
-            raise _too_few(frame.n_rows, test.n_rows, plan.n_folds)
+            raise _too_few(frame.n_rows, test.n_rows, recipe.n_folds)
         held = Labelled.of(test, y)
-    frame = frame.with_folds(plan.n_folds, **rule)
+    frame = frame.with_folds(recipe.n_folds, **rule)
     train = replace(Labelled.of(frame, y), n_unlabelled=n_unlabelled, notes=train.notes)
     fold = frame.names[-1]
-    dataset = plan.dataset(train, held)
-    cells, counts = frame.counts([fold, y] if plan.target.classes else [fold])
-    strata = plan.strata(cells.iloc[:, -1])
-    _check_enough_rows(dataset, strata, cells[fold].to_numpy(), counts, plan.n_folds)
+    dataset = recipe.dataset(train, held)
+    cells, counts = frame.counts([fold, y] if recipe.target.classes else [fold])
+    strata = recipe.strata(cells.iloc[:, -1])
+    _check_enough_rows(dataset, strata, cells[fold].to_numpy(), counts, recipe.n_folds)
     return dataset, train.frame[fold].to_numpy()
 
 
-def _usable(dataset: Dataset) -> Dataset:
+def _usable(dataset: Dataset, keeps_constants: bool) -> Dataset:
     kept = dataset.positions(None)
     if not kept:
         raise InputError(" ".join(["No column is left to predict from.", *dataset.notes()]))
+    if keeps_constants:
+        kept = [j for j, values in enumerate(dataset.train.x.T) if j in kept or why_useless(values)]
     columns = tuple(dataset.columns[j] for j in kept)
     for column in columns:
         check_limit(f"Levels of {column.name!r}", len(column.levels), MAX_LEVELS, "Merge some.")

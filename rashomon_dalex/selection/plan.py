@@ -11,12 +11,14 @@ from rashomon_dalex.backends.interface import Trainer
 from rashomon_dalex.backends.registry import as_table
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.training import prepare
-from rashomon_dalex.errors import RashomonWarning, check_count
+from rashomon_dalex.errors import InputError, ModelError, RashomonWarning, check_count
+from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection.metrics import Metric, choose_metric
-from rashomon_dalex.selection.pool import Selection, check_epsilon
-from rashomon_dalex.selection.ranking import null_score, rank
+from rashomon_dalex.selection.pool import Selection, check_epsilon, scorer_of
+from rashomon_dalex.selection.ranking import check_meaning, null_score, rank
 
 MAX_SEED = 2**31 - 1
+MOST_QUOTED = 5
 
 
 def checked_seed(random_state: Any) -> int:
@@ -46,6 +48,7 @@ class TrainingPlan:
         test: Any,
         test_size: float,
         split_by: Hashable | None,
+        task: str | None,
         metric: Any,
         epsilon: float,
         epsilon_type: str,
@@ -59,6 +62,8 @@ class TrainingPlan:
             test=as_table(test),
             test_size=test_size,
             split_by=split_by,
+            task=task or trainer.task,
+            keeps_constants=trainer.takes_constant_columns,
             n_folds=trainer.n_folds,
             seed=trainer.seed,
             **table_options,
@@ -78,6 +83,11 @@ class TrainingPlan:
     def run(self) -> Selection:
         self._announce([*self.dataset.notes(), *self.dataset.findings])
         models, notes = self.trainer.train(self.dataset, self.folds, verbose=self.verbose)
+        refusals = {model: _why_refused(model, self.dataset) for model in models}
+        models = [model for model in models if refusals[model] is None]
+        notes += [f"{why} It was left out." for why in refusals.values() if why]
+        if not models:
+            raise ModelError(" ".join(["No model could be trained.", *notes[:MOST_QUOTED]]))
         self._announce(notes)
         pool = rank(
             models,
@@ -93,3 +103,15 @@ class TrainingPlan:
     def _announce(self, notes: Iterable[str]) -> None:
         for note in notes if self.verbose else ():
             warnings.warn(note, RashomonWarning, stacklevel=5)
+
+
+def _why_refused(model: Model, dataset: Dataset) -> str | None:
+    """One model that predicts the wrong thing must not cost the user all the others."""
+    if model.is_meaning_known:
+        return None
+    predicted = scorer_of([model], dataset, in_process=False).predict(dataset.test)[0]
+    try:
+        check_meaning(model, predicted, dataset.test, dataset.target)
+    except InputError as error:
+        return str(error)
+    return None
