@@ -125,7 +125,8 @@ def test_a_saved_set_is_explained_again_in_place(rset, tmp_path, capsys):
     assert main([*arguments, *options, "--overwrite"]) == 0
     assert capsys.readouterr().out == ""
     written = pd.read_csv(tmp_path / "profile.csv")
-    assert list(written["x"]) == [30, 60] and written["conf_low"].isna().all()
+    assert list(written["x"]) == [30, 60] and written["members_low"].isna().all()
+    assert (written["conf_low"] < written["estimate"]).all()
     assert b"/MediaBox [ 0 0 141.73" in (tmp_path / "profile.pdf").read_bytes()
     assert (tmp_path / "set/rashomon.json").stat().st_ino == manifest.st_ino
 
@@ -154,7 +155,7 @@ def test_a_saved_set_refuses_what_would_be_ignored(folder, run, capsys, options,
         ("--bnad range", "Unknown option '--bnad'. Did you mean '--band'?"),
         ("--band bootstap", "Did you mean 'bootstrap'?"),
         ("--estimator corected", "Did you mean 'corrected'?"),
-        ("--simultaneous", "needs band='total' or estimator='corrected'"),
+        ("--simultaneous --band range", "needs a confidence band"),
         ("--band total --type accumulated", "partial"),
         ("--type acumulated", "Did you mean 'accumulated'?"),
         ("--span 0.3", "span applies to type='accumulated'"),

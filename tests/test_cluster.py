@@ -107,7 +107,11 @@ def test_every_row_is_streamed_in_bounded_batches(table, largest_download):
         found, expected = (
             rset.model_profile(N=None, **grid, **options) for rset in (on_cluster, in_python)
         )
-        pd.testing.assert_frame_equal(found.to_frame(), expected.to_frame(), atol=1e-10)
+        # A confidence band rests on the rows that Python holds.
+        assert list(found.to_frame()) == list(expected.to_frame())
+        pd.testing.assert_frame_equal(
+            *(one.to_frame().filter(regex="^(?!conf_)") for one in (found, expected)), atol=1e-10
+        )
         assert found.info["rows"] == expected.info["rows"]
     given = table[:2000].drop(columns="w")
     pd.testing.assert_frame_equal(

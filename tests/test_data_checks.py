@@ -222,8 +222,8 @@ def test_rows_of_weight_0_count_nowhere():
     model = LinearRegression().fit(real[:150][["a", "b"]], real["y"][:150])
     rset = rd.RashomonSet([model], padded[:300], "y", test=padded[300:], weights="w")
     assert rset.info == without.info
-    for data in ("all", padded):
-        got, expected = rset.model_profile(data=data), without.model_profile()
+    for data, same in (("all", "all"), (padded, real)):
+        got, expected = rset.model_profile(data=data), without.model_profile(data=same)
         pd.testing.assert_frame_equal(got.result, expected.result)
         assert got.info["rows"][0]["available"] == 400
     assert "Rows left out for a weight of 0: 150." in got.notes

@@ -71,7 +71,8 @@ def trained(uploaded, y, models, x=PREDICTORS, **more):
     train, test, frame = uploaded
     for estimator in models.values():
         estimator.train(x=x, y=y, training_frame=frame, **more)
-    return rd.RashomonSet(models, train[[*x, y]], y, test=test, epsilon=np.inf)
+    everything = {"epsilon": np.inf, "check_calibration": False}
+    return rd.RashomonSet(models, train[[*x, y]], y, test=test, **everything)
 
 
 def assert_equal_to_own_predict(rset, rows, float32=("XGB", "Stacked")):

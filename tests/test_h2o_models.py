@@ -200,4 +200,5 @@ def test_an_offset_is_passed_to_the_model(table):
     model = GLM(family="poisson").train(["a"], "count", frame, offset_column="exposure")
     assert describe(model).offset == "exposure"
     rset = rd.RashomonSet([model], train, "count", test=test)
+    assert set(rset.model_profile().result["_vname_"]) == {"a"}
     assert_predicts(rset, test, own(model, test_frame, "predict"))

@@ -108,10 +108,10 @@ def test_a_set_is_saved_over_its_own_folder_and_the_users_files_stay(
 
 def test_under_another_h2o_version_the_tables_still_open(network_set, saved_set, tmp_path):
     path = shutil.copytree(saved_set, tmp_path / "set")
-    kind, info, tables = folder.read(path)
-    info["h2o"]["version"] = "3.46.0.99"
+    saved = folder.read(path)
+    saved.info["h2o"]["version"] = "3.46.0.99"
     (path / MANIFEST).unlink()
-    folder.write(path, kind, info, tables)
+    folder.write(path, saved.kind, saved.info, saved.tables)
     loaded = rd.load(path)
     pd.testing.assert_frame_equal(loaded.leaderboard, network_set.leaderboard)
     pd.testing.assert_frame_equal(loaded.rows(), network_set.rows())
@@ -151,15 +151,13 @@ def test_format_1_opens():
     assert folder.read(FORMAT_1 / "set").format_version == 1
 
 
-def test_other_libraries_models_are_not_stored(post_set, tmp_path):
-    with pytest.warns(rd.RashomonWarning, match="Only H2O models are stored"):
-        loaded = rd.load(post_set.save(tmp_path / "set"))
-    assert len(loaded) == len(post_set)
+def test_a_set_whose_models_were_not_stored_can_be_saved_again(tmp_path):
+    loaded = rd.load(FORMAT_1 / "set")
     with pytest.raises(rd.ModelError, match="were not stored"):
         loaded.model_profile()
-    with pytest.warns(rd.RashomonWarning, match="Only H2O models are stored"):
-        again = rd.load(loaded.with_epsilon(0).save(tmp_path / "set", overwrite=True))
-    assert (len(again), len(again.leaderboard)) == (1, 3)
+    with pytest.warns(rd.RashomonWarning, match="cannot predict after loading"):
+        again = rd.load(loaded.with_epsilon(0).save(tmp_path / "set"))
+    assert (len(again), len(again.leaderboard)) == (1, 2)
 
 
 def test_nothing_is_replaced_unasked_or_left_half_written(post_set, tmp_path):

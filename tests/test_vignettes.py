@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,13 @@ def test_reading_a_band(built):
     verdict = built(4)[0]["verdict"]
     assert verdict.loc["bootstrap", "holds"] < 0.7 < verdict.loc["total", "holds"]
     assert verdict.loc["bootstrap", "width"] < verdict.loc["total", "width"]
+
+
+def test_from_your_own_tuning_run_with_no_h2o(built, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rashomon_dalex.backends.h2o.backend", None)  # unimportable
+    variables, text = built(5)
+    assert text.endswith("```text\nTrue\n```\n") and "conf_low" in variables["same"].to_frame()
+    assert len(variables["rset"].leaderboard) == 3 and "search" not in repr(variables["rset"])
 
 
 def test_a_rebuild_replaces_stale_output_and_keeps_the_text(tmp_path):
