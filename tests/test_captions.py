@@ -1,9 +1,12 @@
 """A caption describes the figure that the same arguments draw."""
 
+from dataclasses import replace
+
 import pytest
 
 import rashomon_dalex as rd
 from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.results.facts import band_facts
 
 FEW = {"N": 40, "grid_points": 3, "verbose": False}
 
@@ -18,9 +21,11 @@ def test_the_caption_states_the_set_rows_and_band(post_set, profile):
     assert (
         "The Rashomon set (ε = 0.6, relative) holds 3 of 3 models, ranked by RMSE on 500 test "
         f"rows; the best, {post_set.best}, has a selection score of {score:.4g}. Computed on a "
-        "sample of 40 of 2,000 training and test rows. The band is the models' disagreement "
-        "(bootstrap band for the mean of 3 models)."
+        "sample of 40 of 2,000 training and test rows. The outer band is the pointwise 95% "
+        "confidence band for the true curve."
     ) in profile.caption()
+    inner = "The inner band is the models' disagreement (bootstrap band for the mean of 3 models)."
+    assert inner in profile.caption()
     assert profile.caption().endswith("and is not a confidence interval.")
 
 
@@ -41,7 +46,7 @@ def test_options_add_their_sentence(profile, options, words):
 
 def test_a_rug_is_mentioned_only_where_one_is_drawn(profile):
     rug = profile.tables["rug"].query("variable == 'x1'")
-    partly = rd.RashomonProfile(profile.tables | {"rug": rug}, profile.info)
+    partly = profile.with_tables(rug=rug)
     cases = [{}, {"rug": False}, {"variables": "x2"}]
     assert ["The rug" in partly.caption(**options) for options in cases] == [True, False, False]
 
@@ -60,7 +65,7 @@ def test_an_overlay_says_what_differs_and_the_rest_once(post_set):
         "(A) Computed on a sample of 40 of 1,500 training rows. "
         "(B) Computed on a sample of 40 of 500 test rows. (Both) Rashomon profile"
     ) in text
-    assert text.count("The band is") == 1
+    assert text.count("The outer band is") == 1
     assert "(Test rows) Computed on" in train.caption(test)
     assert "only their shapes compare" in train.caption(test, center=True)
 
@@ -68,10 +73,11 @@ def test_an_overlay_says_what_differs_and_the_rest_once(post_set):
 @pytest.mark.parametrize("kind", ["total", "corrected"])
 @pytest.mark.parametrize("simultaneous", [False, True])
 def test_bands_for_the_true_curve(profile, kind, simultaneous):
-    info = Band(kind, simultaneous=simultaneous).records(3)
-    band, info["estimator"] = info["band"], "corrected" if kind == "corrected" else "rashomon"
-    text = rd.RashomonProfile(profile.tables, profile.info | info).caption()
-    assert f"The band is the {band['name']}." in text and "not a confidence" not in text
+    bands = band_facts(Band(kind, simultaneous=simultaneous), 3)
+    estimator = "corrected" if kind == "corrected" else "rashomon"
+    facts = replace(profile.facts, estimator=estimator, **bands)
+    text = rd.RashomonProfile(profile.tables, facts).caption()
+    assert f"The band is the {facts.band.name}." in text and "not a confidence" not in text
     assert ("not for all curves together" in text) == simultaneous
     assert ("single models' curves are uncorrected" in text) == (kind == "corrected")
 

@@ -1,5 +1,7 @@
 """Figures show the numbers of their result, under truthful names."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from numpy.testing import assert_allclose
 import rashomon_dalex as rd
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.presentation.figures.ticks import Dates, Numbers
+from rashomon_dalex.results.facts import band_facts
 
 BAND = "Models' disagreement (bootstrap band for the mean of 3 models)"
 FEW = {"N": 40, "verbose": False}
@@ -127,8 +130,8 @@ def test_a_corrected_profile_keeps_its_names():
     assert outlines(alone.plot().axes[0]) == []
     name = "pointwise 95% confidence band for the true curve"
     table = alone.to_frame().assign(conf_low=-1.0, conf_high=5.0)
-    info = alone.info | {"estimator": "corrected", **Band("corrected").records(1)}
-    corrected = rd.RashomonProfile(alone.tables | {"estimates": table}, info)
+    facts = replace(alone.facts, estimator="corrected", **band_facts(Band("corrected"), 1))
+    corrected = rd.RashomonProfile(alone.tables | {"estimates": table}, facts)
     assert legend(corrected.plot()) == ["Corrected profile", name.capitalize(), "Best model (m0)"]
     assert corrected.caption().endswith(f"The band is the {name}.")
 
@@ -147,7 +150,14 @@ def test_overlaid_profiles_each_name_their_own_band(lines):
 
 def test_overlays_are_named_by_what_differs(post_set, profile):
     ale = post_set.model_profile("accumulated", variables="x1", **FEW)
-    assert legend(profile.plot(ale)) == ["Partial dependence", "Accumulated local effects", BAND]
+    assert legend(profile.plot(ale)) == [
+        "Partial dependence",
+        "Accumulated local effects",
+        "Partial dependence: pointwise 95% confidence band for the true curve",
+        f"Partial dependence: {BAND.lower()}",
+        "Too few rows for a confidence band",
+        f"Accumulated local effects: {BAND.lower()}",
+    ]
     assert "accumulated local effects" in ale.plot().axes[0].get_ylabel().replace("\n", " ")
     on_test = post_set.model_profile("accumulated", variables="x1", data="test", **FEW)
     assert legend(profile.plot(on_test))[:2] == [
@@ -172,7 +182,7 @@ def test_members_and_single_rows_are_all_drawn(profile):
 
 def test_the_rug_is_taller_where_values_repeat(lines):
     rug = pd.DataFrame({"variable": "x", "x": [1.0, 3, 3, 3]})
-    ax = rd.RashomonProfile(lines.tables | {"rug": rug}, lines.info).plot().axes[0]
+    ax = lines.with_tables(rug=rug).plot().axes[0]
     (marks,) = [line.get_xydata()[1::3] for line in ax.lines if line.get_gid() == "rug"]
     assert list(marks[:, 0]) == [1, 3]
     assert marks[0, 1] < marks[1, 1]
@@ -181,7 +191,8 @@ def test_the_rug_is_taller_where_values_repeat(lines):
 def test_each_group_has_its_curve(post_set):
     grouped = post_set.model_profile(variables="x4", groups="g", grid_points=5, **FEW)
     figure = grouped.plot()
-    assert legend(figure) == ["g = 0", "g = 1", BAND]
+    confidence = "Pointwise 95% confidence band for the true curve"
+    assert legend(figure)[:4] == ["g = 0", "g = 1", confidence, BAND]
     for group, rows in grouped.to_frame().groupby("group"):
         assert_allclose(drawn(figure.axes[0], f"g = {group}"), rows[["x", "estimate"]])
 

@@ -42,7 +42,7 @@ def test_sets_of_any_size_share_the_legend(published):
     truths = [{"x": np.square}, {"x": np.negative}]
     figure = published(studies.noise_figure, profiles, truths)
     assert legend(figure)[1:] == [
-        "Pointwise 95% bootstrap band for the mean of the models",
+        "Models' disagreement (bootstrap band for the mean of the models)",
         "Best model",
         "True curve",
     ]

@@ -133,7 +133,7 @@ def check_every_step(rset, data, **options):
     for index, step in enumerate(data["steps"]):
         other = rset.with_epsilon(float(step["epsilon"].replace("∞", "inf")))
         profile = other.model_profile(verbose=False, **options)
-        assert (step["size"], step["band"]) == (len(other), profile.info["band"]["name"])
+        assert (step["size"], step["band"]) == (len(other), profile.info["members_band"]["name"])
         shown = np.array([step["estimate"], step["lower"], step["upper"]], float).T
         expected = profile.to_frame()[["estimate", "members_low", "members_high"]]
         np.testing.assert_allclose(shown, expected, 0, 0 if index == data["own"] else 1e-5)
@@ -161,7 +161,7 @@ def test_the_control_changes_the_set_and_its_band(opened, lines):
     assert len(traces(drawn(page), 0, "member")) == 4
     outline = [*table["members_high"], *table["members_low"][::-1]]
     np.testing.assert_allclose(traces(page, 0, "band")[0]["y"], outline, atol=1e-5)
-    assert everything.info["band"]["name"] in page.inner_text("#legend")
+    assert everything.info["members_band"]["name"] in page.inner_text("#legend")
     assert "Set: 4 of 4 models" in page.inner_text("#set")
     assert f"{everything.summary()['mean_width'].item():.4g}" in page.inner_text("#profiles")
     assert page.locator("#leaderboard .outside").count() == 0
@@ -206,7 +206,7 @@ def test_one_model_with_forty_variables(opened):
     model = LinearRegression().fit(frame[:80], y[:80])
     rset = rd.RashomonSet([model], frame[:80], y[:80], test=(frame[80:], y[80:]))
     page = opened(rset, grid_points=5)
-    assert page.locator(".chart .scatterlayer .js-line").count() == 40
+    assert page.locator(".chart .tracemeans0 .js-line").count() == 40
     assert page.is_disabled("#epsilon") and "the model relies most on “7”" in page.inner_text(
         "main"
     )
@@ -303,17 +303,23 @@ def test_a_model_that_fails_outside_the_set_ends_the_control(rows, tmp_path):
 
 
 def test_findings_state_agreement_only_where_there_is_some(lines, tmp_path):
-    _, text = written(lines, tmp_path, variable_splits={SCRIPT: [0, 1], "kind": LEVELS})
+    _, text = written(lines, tmp_path, variable_splits={SCRIPT: [0.1, 0.9], "kind": LEVELS})
     share = (lines.rows()["kind"] == LEVELS[1]).mean()
     assert "2 of 4 models score within 220% of the best RMSE" in text
     assert (
-        f"predicted y is lowest at 0 ({share:.3g}) and highest at 1 ({2.15 + share:.3g}). "
-        "It is rising, in all 2 members."
+        f"predicted y is lowest at 0.1 ({0.215 + share:.3g}) and highest at 0.9 "
+        f"({1.935 + share:.3g}). It is rising, by more than its confidence band and in all 2 "
+        "members."
     ) in text
-    assert f"It has {LEVELS[1]} > {LEVELS[0]}, in all 2 members." in text
+    assert f"It has {LEVELS[1]} > {LEVELS[0]}, by more than its confidence band and" in text
     assert "trained outside this package" in text
-    _, text = written(lines.with_epsilon(np.inf), tmp_path)
+    _, text = written(lines.with_epsilon(np.inf), tmp_path, type="accumulated")
     assert "No simple shape is clear." in text
+
+
+def test_findings_cite_no_band_for_a_curve_that_has_none(lines, tmp_path):
+    _, text = written(lines, tmp_path, variable_splits={SCRIPT: [0, 1], "kind": LEVELS})
+    assert "(2.47). Too few rows reach these values for a confidence band." in text
 
 
 def test_findings_tell_close_values_apart_and_claim_no_false_agreement(formula_set, tmp_path):
@@ -393,9 +399,9 @@ def test_a_set_that_may_be_noise_states_no_findings(formula_set, tmp_path):
 
 def test_the_confidence_band_stops_where_no_row_informs_it(opened, formula_set):
     rng = np.random.default_rng(0)
-    data = pd.DataFrame({"x": rng.uniform(0, 1, 600) + 9 * rng.integers(0, 2, 600)})
+    data = pd.DataFrame({"x": rng.choice([0.0, 1, 7, 8], 600)})
     data["y"] = data["x"] + rng.normal(0, 0.3, 600)
     rset = formula_set({"exact": lambda f: f["x"], "steep": lambda f: 1.01 * f["x"]}, data)
-    page = opened(rset, variable_splits={"x": [0.25, 0.75, 4, 5, 6, 9.25, 9.75]})
+    page = opened(rset, variable_splits={"x": [0, 1, 4, 7, 8]})
     (outline,) = traces(page, 0, "total")
-    assert outline["x"] == [0.25, 0.75, 0.75, 0.25, None, 9.25, 9.75, 9.75, 9.25]
+    assert outline["x"] == [0, 1, 1, 0, None, 7, 8, 8, 7]

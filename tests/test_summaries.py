@@ -1,5 +1,7 @@
 """Grids, summaries and figures describe the curve, whatever the values look like."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,7 @@ import rashomon_dalex as rd
 from rashomon_dalex.data.codes import far_codes
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.inference.direction import moves
+from rashomon_dalex.results.facts import band_facts
 
 X = np.linspace(-2, 2.1, 42)
 
@@ -28,8 +31,8 @@ def profile_of(x, curve, half_width=None):
     table = table.assign(
         conf_low=table["estimate"] - half_width, conf_high=table["estimate"] + half_width
     )
-    info = profile.info | Band("total").records(2)
-    return rd.RashomonProfile(profile.tables | {"estimates": table}, info)
+    facts = replace(profile.facts, **band_facts(Band("total"), 2))
+    return rd.RashomonProfile(profile.tables | {"estimates": table}, facts)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +63,7 @@ def test_no_order_of_levels_is_claimed_that_the_band_does_not_support():
 def test_the_direction_is_that_of_the_corrected_curve():
     members = profile_of(["A", "B"], [0.3, 0.1], 0.02)
     table = members.to_frame().assign(estimate=0.189, conf_low=0.17, conf_high=0.21)
-    row = rd.RashomonProfile(members.tables | {"estimates": table}, members.info).summary().loc["v"]
+    row = members.with_tables(estimates=table).summary().loc["v"]
     assert (row["range"], row["direction"], row["same_direction"]) == (0, "unclear", False)
 
 
@@ -154,7 +157,7 @@ def test_results_do_not_depend_on_the_order_of_their_tables(post_set):
     summary, shuffled = profile.summary(), profile.to_frame("models").sample(frac=1, random_state=0)
     for table in profile.tables.values():
         table.sort_values(table.columns[-1], inplace=True)
-    rebuilt = rd.RashomonProfile(profile.tables | {"models": shuffled}, profile.info)
+    rebuilt = profile.with_tables(models=shuffled)
     assert profile.summary().equals(summary) and rebuilt.summary().equals(summary)
 
 

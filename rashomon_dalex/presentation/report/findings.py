@@ -80,11 +80,13 @@ def about_curves(profile: RashomonProfile) -> list[str]:
     widest: dict[str, int] = {}
     for i in summary["range"].sort_values(ascending=False, kind="stable").index:
         widest.setdefault(curves[i][0]["variable"], i)
-    sentences = []
+    sentences, members = [], profile.member_values()
     for i in list(widest.values())[:MOST_CURVES]:
         key, rows = curves[i][0], profile.rows_on_line(*curves[i])
         curve = pd.Series(table["estimate"].to_numpy()[rows], grid_texts(x.iloc[rows]))
-        sentences.append(_about_curve(profile.facts, key, curve, summary.iloc[i]))
+        sentence = _about_curve(profile.facts, key, curve, summary.iloc[i])
+        cancel_out = is_flat(curve.to_numpy()) and not all(map(is_flat, members[:, rows]))
+        sentences.append(sentence + " The members’ own curves are not flat." * cancel_out)
     return sentences
 
 
@@ -123,8 +125,7 @@ def _about_curve(facts: ProfileFacts, key: dict[str, str], curve: pd.Series, lin
     kind = f" ({wording.type_name(facts)})" * (facts.type != "partial")
     subject = f"{'the models’ mean' if size > 1 else 'the model’s'} profile{kind} of {response}"
     if is_flat(curve.to_numpy()):
-        own = " The members’ own curves are not flat." * (line["direction"] == MIXED)
-        return f"{where}, {subject} stays at {_number(curve.iloc[0])}.{own}"
+        return f"{where}, {subject} stays at {_number(curve.iloc[0])}."
     low, high = _told_apart(curve.min(), curve.max())
     variable = facts.variables[key["variable"]]
     at = quoted if variable.kind == "categorical" else str
@@ -133,6 +134,8 @@ def _about_curve(facts: ProfileFacts, key: dict[str, str], curve: pd.Series, lin
         f"{at(curve.idxmax())} ({high})."
     )
     direction, has_band = line["direction"], "conf_width" in line
+    if has_band and pd.isna(line["conf_width"]):
+        return f"{text} Too few rows reach these values for a confidence band."
     if direction == UNCLEAR:
         return f"{text} The confidence band leaves room for no change at all."
     if direction == MIXED:
