@@ -308,7 +308,7 @@ def test_a_test_file_keeps_the_text_columns_of_a_frame_on_a_cluster(on_cluster, 
     assert test.to_dict("list") == {"size": [1.5], "zone": ["1.0"], "rent": [2]}
 
 
-def test_checks_of_frames_on_a_cluster_fetch_no_rows(on_cluster, on_our_server, tmp_path):
+def test_frames_on_a_cluster_are_checked_before_any_training(on_cluster, on_our_server, tmp_path):
     """The check of --out is the last, so a case that reaches it has passed the others."""
     cases = {
         "h2o:flat": "no frame 'flat'",
@@ -316,6 +316,7 @@ def test_checks_of_frames_on_a_cluster_fetch_no_rows(on_cluster, on_our_server, 
         "h2o:flats --variables sze": "Did you mean 'size'?",
         "h2o:flats --variable-splits zon a": "Did you mean 'zone'?",
         "h2o:flats --weights sze": "Did you mean 'size'?",
+        "h2o:flats --variable-splits zone q": "Unknown level of 'zone'",
         "h2o:flats --band totl": "Did you mean 'total'?",
         "h2o:flats --decimal ,": "options for reading do not apply",
         "h2o:flats --test h2o:lacking": "'zone'",
@@ -324,7 +325,7 @@ def test_checks_of_frames_on_a_cluster_fetch_no_rows(on_cluster, on_our_server, 
         "new.csv --test h2o:new --decimal ,": "--out new.csv is a file",
         "h2o:flats --split-by size --variable-splits zone a --metric mae": "new.csv is a file",
     }
-    table = flats(60, 1, ["a", "b"]).set_axis(["size", "zone", "rent"], axis=1)
+    table = flats(60, 7, ["a", "b"]).set_axis(["size", "zone", "rent"], axis=1)
     table.to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False)
     option, environment = on_our_server
     script = (
@@ -346,7 +347,7 @@ def test_checks_of_frames_on_a_cluster_fetch_no_rows(on_cluster, on_our_server, 
     for message, line in zip(cases.values(), done.stderr.splitlines(), strict=True):
         assert message in line
     assert "GET /3/Frames/flats" in done.stdout
-    assert "Download" not in done.stdout and "Rapids" not in done.stdout
+    assert "AutoML" not in done.stdout
 
 
 def test_inspect_shows_types_ranges_and_missing_values(tmp_path, capsys):

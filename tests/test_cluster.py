@@ -202,7 +202,7 @@ def test_inf_other_libraries_and_a_removed_frame_are_named(table):
         uploaded(table[["a", "real"]]),
         LinearRegression().fit(table[["a"]], table["real"]),
     )
-    with pytest.raises(rd.InputError, match="only H2O models"):
+    with pytest.raises(rd.InputError, match="only its own models"):
         rd.RashomonSet([line], table[:100], "real", test=frame)
     rset = rd.RashomonSet([line], frame, "real", test=table[:100][["a", "real"]] + 0.001)
     assert rset.model_profile(N=None).info["rows"][0]["used"] == 4100

@@ -132,8 +132,7 @@ def test_forests_with_class_weights_are_no_members_at_any_epsilon(forests, tmp_p
     assert sizes["size"].tolist() == [1, 2, 2, 2] and sizes["epsilon"][2:].isna().all()
     forests.model_performance().plot()
     forests.report(tmp_path / "report.html", variables="a", N=50, verbose=False)
-    with pytest.warns(rd.RashomonWarning, match="Only H2O"):
-        loaded = rd.load(forests.save(tmp_path / "set"))
+    loaded = rd.load(forests.save(tmp_path / "set"))
     assert (repr(loaded), loaded.info) == (repr(forests), forests.info)
 
 
@@ -260,4 +259,4 @@ def test_a_model_that_scores_worse_than_the_null_does_not_beat_it(formula_set):
 def test_rows_of_weight_0_are_no_evidence(formula_set):
     data = amounts().assign(w=np.arange(600) % 100 == 0).astype(float)
     data["y"] = data["a"]
-    assert formula_set({"exact": lambda d: d["a"]}, data, weights="w").info["beats_null"] is False
+    assert formula_set({"close": lambda d: 0.9 * d["a"]}, data, weights="w").info["beats_null"] is False

@@ -221,7 +221,7 @@ def test_cross_validation_cannot_stand_in_for_a_function_named_like_a_metric(par
     def rmse(y, y_hat):
         return np.abs(y - y_hat).max()
 
-    with pytest.raises(rd.InputError, match="did not use your function"):
+    with pytest.raises(rd.InputError, match="used your function"):
         rd.RashomonSet([gbm], parts[0], "survived", metric=rmse)
 
 

@@ -116,11 +116,9 @@ def check_can_write(path: Path, *, is_folder: bool, overwrite: bool) -> None:
         raise FileExistsError(f"{path} is a folder, so it is not replaced. Choose another path.")
     elif path.exists() and not overwrite:
         raise _exists(path)
-    nearest = next(folder for folder in (path, *path.parents) if folder.is_dir())
-    with tempfile.TemporaryFile(dir=nearest):
+    candidates = (path, *path.parents) if is_folder else path.parents
+    with tempfile.TemporaryFile(dir=next(folder for folder in candidates if folder.exists())):
         pass
-    if blocking := [parent for parent in path.parents if parent.is_file()]:
-        raise FileExistsError(f"{blocking[0]} is a file, not a folder. Choose another path.")
 
 
 @contextlib.contextmanager
