@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from rashomon_dalex.backends.registry import automl_trainer, learner_trainer
-from rashomon_dalex.errors import InputError
+from rashomon_dalex.presentation.results import Result, restore
 from rashomon_dalex.rashomon_set import RashomonSet, check_profile, with_defaults
-from rashomon_dalex.results import Result
-from rashomon_dalex.results.migration import from_format_1
 from rashomon_dalex.selection import storage
 from rashomon_dalex.selection.assembly import assemble
 from rashomon_dalex.selection.member_explainers import explainer
@@ -141,7 +139,7 @@ def explain(
     return explainer(scorer, dataset)
 
 
-def load(path: str | PathLike[str], trust: bool = False) -> Any:
+def load(path: str | PathLike[str], trust: bool = False) -> RashomonSet | Result:
     """Open what `.save(path)` wrote: a set or a result. Models open only when they are needed.
 
     Models of other libraries than H2O are stored as pickles, which can run any code. They open
@@ -152,8 +150,4 @@ def load(path: str | PathLike[str], trust: bool = False) -> Any:
     kind, info, tables = saved.kind, saved.info, saved.tables
     if kind == storage.KIND:
         return RashomonSet._of(storage.restore(location, info, tables, trust=bool(trust)))
-    if kind not in Result.kinds:
-        raise InputError(f"{path} holds a {kind!r}, which this version does not know. Upgrade.")
-    if saved.format_version == 1:
-        return from_format_1(kind, tables, info)
-    return Result.kinds[kind](tables, info)
+    return restore(kind, tables, info)
