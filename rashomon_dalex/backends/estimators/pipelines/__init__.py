@@ -1,0 +1,1 @@
+"""scikit-learn's Pipelines as formulas of the columns that the user passes."""
