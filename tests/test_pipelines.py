@@ -114,7 +114,8 @@ def random_steps(rng):
 
 
 def mlp(kind, activation):
-    return kind(hidden_layer_sizes=(6, 4), activation=activation, max_iter=5, random_state=0)
+    options = {"solver": "lbfgs", "max_iter": 25, "random_state": 0}
+    return kind(hidden_layer_sizes=(6, 4), activation=activation, **options)
 
 
 LAST_STEPS = [

@@ -28,6 +28,8 @@ class Feature:
     """The first step that does more to a number than shift and scale it."""
     is_coded: bool = False
     """An encoder takes the input's values as categories."""
+    is_sparse: bool = False
+    """It is held in a sparse matrix."""
 
     def then(self, operations: Sequence[Operation]) -> "Feature":
         return replace(self, operations=(*self.operations, *operations))
@@ -90,12 +92,17 @@ def _side_by_side(step: Any, features: Features) -> Features:
     else:
         taken = step._transformer_to_input_indices
         parts = [(part, [features[k] for k in taken[name]]) for name, part, _ in step.transformers_]
-    return [
+    joined = [
         feature
         for part, inputs in parts
         if inputs and part != "drop"
         for feature in _through(flattened(part), inputs)
     ]
+    return _held(joined, getattr(step, "sparse_output_", any(f.is_sparse for f in joined)))
+
+
+def _held(features: Features, is_sparse: bool) -> Features:
+    return [replace(feature, is_sparse=is_sparse) for feature in features]
 
 
 def _scaled(step: Any, features: Features) -> Features:
@@ -112,6 +119,8 @@ def _scaled(step: Any, features: Features) -> Features:
             operations = [(np.divide, step.scale_)]
     if getattr(step, "clip", False):
         return _bent(step, features)
+    if features[0].is_sparse and step.scale_ is not None:  # which rounds unlike a division
+        operations = [(np.multiply, 1 / step.scale_)]
     return [
         feature.then([(operation, float(by[k])) for operation, by in operations if by is not None])
         for k, feature in enumerate(features)
@@ -133,7 +142,7 @@ def _flagged(step: Any, features: Features) -> Features:
 def _coded(step: Any, features: Features) -> Features:
     coded = [replace(f, is_coded=f.is_coded or not (f.operations or f.bent_by)) for f in features]
     if own_name(step) == "OneHotEncoder":
-        return _bent(step, coded, step._n_features_outs)
+        return _held(_bent(step, coded, step._n_features_outs), step.sparse_output)
     return _spread_evenly(step, coded)
 
 
