@@ -197,6 +197,33 @@ def test_a_booster_may_take_ordinal_codes_as_categories():
     assert max(gains, key=gains.get) == "a"
 
 
+def test_trees_after_scaling_in_float32_are_left_to_predict():
+    x, y = table(missing=False)
+    x = x[NUMBERS].astype(np.float32)
+    model = fitted([StandardScaler(), XGBRegressor(n_estimators=5, n_jobs=1)], x, y)
+    assert "float32" in set_of(model, x, y).engines["reason"].item()
+
+
+def test_a_last_step_with_its_own_code_for_missing_is_not_misread():
+    x, y = table()
+    last = XGBRegressor(n_estimators=20, missing=-999, n_jobs=1)
+    model = fitted([coded(numbers=SimpleImputer(strategy="constant", fill_value=-999)), last], x, y)
+    np.testing.assert_allclose(predicted(set_of(model, x, y), x), model.predict(x), atol=2e-5)
+
+
+def test_the_fold_models_of_fit_are_read_too():
+    x, y = table()
+    learners = [make_pipeline(coded(), clone(LAST_STEPS[k][0])) for k in (3, 11)]
+    x["grade"] = x["grade"].astype("category")
+    rset = rd.fit(learners, x, y, nfolds=3, epsilon=np.inf, random_state=0, verbose=False)
+    assert set(rset.engines["engine"]) == {"in-process"}
+    ours, plain = (
+        one.model_profile(variables=["count", "town"], random_state=0, verbose=False).to_frame()
+        for one in (rset, rset.with_engine("predict"))
+    )
+    pd.testing.assert_frame_equal(ours, plain, atol=1e-7)
+
+
 def test_thresholds_are_exact_to_the_last_bit():
     rng = np.random.default_rng(0)
     feature = Feature(0, ((np.subtract, 1e3 / 3), (np.divide, 0.7), (np.add, 0.1)))

@@ -43,6 +43,13 @@ class LibraryAdapter(EstimatorAdapter):
         return flattened(self.original) or [self.original]
 
     @property
+    def _first_step(self) -> Any:
+        """The part that receives the user's frame."""
+        if own_name(self.original) == "TransformedTargetRegressor":
+            return getattr(self.original, "regressor_", self.original)
+        return self._steps[0]
+
+    @property
     def family(self) -> str:
         last = getattr(self.original, "_final_estimator", None)
         return type(self.original).__name__ if last is None else adapter_for(last).family
@@ -58,13 +65,12 @@ class LibraryAdapter(EstimatorAdapter):
         return last is not None and adapter_for(last).trains_on_class_codes
 
     def input_names(self) -> list[Hashable] | None:
-        first = getattr(self.original, "regressor_", self._steps[0])
-        names = None if first is self.original else adapter_for(first).input_names()
-        if names is None and (first is self.original or first is not self._steps[0]):
-            return super().input_names()
-        return names
+        first = self._first_step
+        return super().input_names() if first is self.original else adapter_for(first).input_names()
 
     def categorical_inputs(self) -> set[str]:
+        if len(self._steps) == 1 and self._steps[0] is not self.original:
+            return adapter_for(self._steps[0]).categorical_inputs()
         names = self.input_names()
         return {str(names[f.source]) for f in self._features() if names and f.is_coded}
 

@@ -77,6 +77,8 @@ def _check_numbers(features: Features, inputs: Schema) -> None:
         column = inputs[feature.source]
         if column.kind == "date":
             raise Unsupported(f"it takes the dates in {column.name!r}")
+        if feature.is_coded and not column.is_categorical:
+            raise Unsupported(f"it codes the numbers in {column.name!r}; make them a category")
         if feature.bent_by and not column.is_categorical:
             raise Unsupported(
                 f"its step {feature.bent_by} does more to {column.name!r} than shift and scale it"

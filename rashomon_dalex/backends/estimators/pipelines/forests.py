@@ -26,8 +26,10 @@ def read_forest(last: EstimatorAdapter, received: FeatureMap) -> Forest:
         for j, values in zip(received.positions, received.by_slot, strict=True)
     ]
     forest = last.read(tuple(column for column, _ in described), list(range(len(described))))
-    if not isinstance(forest, Forest) or forest.zero_is_missing:
-        raise Unsupported(f"the engine does not read this {last.family} after other steps")
+    if not isinstance(forest, Forest):
+        raise Unsupported(f"the engine does not read {last.family} after other steps")
+    if forest.zero_is_missing or getattr(forest, "missing_range", None):
+        raise Unsupported("its last step takes some numbers for missing values")
     table, n_levels = forest.trees, level_counts(received.columns)
     trees = _as_trees(table, len(forest.offset))
     feature_of = np.where(trees.left < 0, -1, trees.column)
@@ -42,7 +44,10 @@ def read_forest(last: EstimatorAdapter, received: FeatureMap) -> Forest:
         if column.is_categorical:
             trees.level_splits.append((nodes, go_right))
             continue
-        feature = received.features[k]
+        feature, source = received.features[k], received.columns[received.positions[k]]
+        if feature.operations and feature.slope and source.dtype in (np.float32, np.float16):
+            # Rounding then decides on which side of a split a value falls.
+            raise Unsupported(f"it scales {source.name!r} in {source.dtype}, not float64")
         trees.missing_right[nodes] = go_right[:, MISSING]
         trees.threshold[nodes] = _least_reaching(feature, trees.threshold[nodes])
         if received.zero_is_missing:
