@@ -259,4 +259,7 @@ def test_a_model_that_scores_worse_than_the_null_does_not_beat_it(formula_set):
 def test_rows_of_weight_0_are_no_evidence(formula_set):
     data = amounts().assign(w=np.arange(600) % 100 == 0).astype(float)
     data["y"] = data["a"]
-    assert formula_set({"close": lambda d: 0.9 * d["a"]}, data, weights="w").info["beats_null"] is False
+    assert (
+        formula_set({"close": lambda d: 0.9 * d["a"]}, data, weights="w").info["beats_null"]
+        is False
+    )

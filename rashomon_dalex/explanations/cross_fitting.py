@@ -54,7 +54,7 @@ def representatives(scorer: Scorer) -> Scorer:
     scorer.engines()
     singles = [m for m in scorer.models if not (m.formula and m.formula.bases)] or scorer.models
     count = min(len(singles), max(FEWEST_REPRESENTATIVES, len(scorer.models) // 3))
-    places = np.linspace(0, len(singles) - 1, count).round().astype(int)
+    places = ((np.arange(count) + 0.5) * len(singles) / count).astype(int)
     return replace(scorer, models=[singles[i] for i in places])
 
 
