@@ -5,7 +5,7 @@ the position of its level, and a missing value becomes NaN.
 """
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.spelling import Spelling
 from rashomon_dalex.errors import InputError
 
 Kind = Literal["numeric", "date", "categorical"]
@@ -49,12 +50,13 @@ class Column:
     name: Hashable
     kind: Kind
     dtype: Any
-    """The user's dtype, which models that take frames expect again."""
+    """The user's dtype or, for a nullable or Arrow one, its numpy counterpart."""
     levels: tuple[Any, ...] = ()
+    spelling: Spelling = field(default_factory=Spelling)
 
     @classmethod
     def describe(cls, values: pd.Series, *, categorical: bool = False) -> "Column":
-        values = plain(values)
+        spelling, values = Spelling.of(values), plain(values)
         inferred = pd.api.types.infer_dtype(values, skipna=True)
         if inferred not in _KINDS and not categorical:
             raise InputError(
@@ -64,9 +66,9 @@ class Column:
         if not categorical and _KINDS[inferred] != "categorical":
             zone = values.dropna().iloc[0].tzinfo if inferred == "datetime" else None
             dtype = values.dtype if zone is None else pd.DatetimeTZDtype(tz=zone)
-            return cls(values.name, _KINDS[inferred], dtype)
+            return cls(values.name, _KINDS[inferred], dtype, (), spelling)
         levels = pd.Categorical(values).categories
-        return cls(values.name, "categorical", values.dtype, tuple(levels.tolist()))
+        return cls(values.name, "categorical", values.dtype, tuple(levels.tolist()), spelling)
 
     @property
     def is_categorical(self) -> bool:
@@ -102,7 +104,10 @@ class Column:
 
     def encode(self, values: pd.Series) -> tuple["Column", Array]:
         """The values as doubles, and this column extended by the levels it had not seen."""
-        values = plain(values)
+        column, numbers = self._encode(plain(values))
+        return column, self.spelling.marked(numbers, values)
+
+    def _encode(self, values: pd.Series) -> tuple["Column", Array]:
         if self.is_categorical:
             positions, found = pd.factorize(values)
             column = self.with_levels(found)
@@ -118,23 +123,44 @@ class Column:
         return self, numbers
 
     def decode(self, numbers: Array) -> pd.Series:
-        """The doubles in the user's dtype or, where that cannot hold them, a wider one."""
+        """The doubles as dates, levels or numbers, in a plain dtype that can hold them."""
         if self.kind == "date":
             dates = pd.Series(pd.to_datetime(numbers, unit="ms", utc=True))
             return dates.dt.tz_convert(self.zone)
+        if not self.is_categorical:
+            return _narrowed(numbers, self.dtype, "iu")
         missing = np.isnan(numbers)
-        if self.is_categorical:
-            codes = np.where(missing, -1, numbers).astype(np.int64)
-            values = pd.Series(pd.Categorical.from_codes(codes, self.levels, self.is_ordered))
-            if isinstance(self.dtype, pd.CategoricalDtype):
-                declared = len(self.dtype.categories)
-                return values.astype(self.dtype) if (codes < declared).all() else values
-            same_type = len({type(level) for level in self.levels}) == 1
-            return values.astype(self.dtype if same_type and not missing.any() else object)
-        whole = pd.api.types.is_integer_dtype(self.dtype) and not missing.any()
-        if whole and ((as_declared := numbers.astype(self.dtype)) == numbers).all():
-            return pd.Series(as_declared)
-        return pd.Series(numbers)
+        codes = np.where(missing, -1, numbers).astype(np.int64)
+        values = pd.Series(pd.Categorical.from_codes(codes, self.levels, self.is_ordered))
+        if isinstance(self.dtype, pd.CategoricalDtype):
+            if (codes < len(self.dtype.categories)).all():
+                return pd.Series(pd.Categorical.from_codes(codes, dtype=self.dtype))
+            return values
+        types = {type(level) for level in self.levels}
+        if pd.api.types.is_any_real_numeric_dtype(self.dtype) and types <= {int, float}:
+            if types == {int} and max(map(abs, self.levels)) > 2**53 and not missing.any():
+                return values.astype(self.dtype)  # doubles would round such codes
+            return _narrowed(np.array([*self.levels, np.nan])[codes], self.dtype, "iuf")
+        return values.astype(self.dtype if len(types) == 1 and not missing.any() else object)
+
+    def as_given(self, numbers: Array) -> pd.Series:
+        """The doubles as the user's frame held them, which is what a model was trained on."""
+        values = self.decode(numbers)
+        if self.kind == "numeric":
+            values = _narrowed(numbers, self.dtype, "iuf")
+        elif self.kind == "date" and pd.api.types.is_datetime64_any_dtype(self.dtype):
+            values = values.astype(self.dtype)
+        return self.spelling.restore(values, numbers)
+
+
+def _narrowed(numbers: Array, dtype: Any, kinds: str) -> pd.Series:
+    """In `dtype`, if it is of one of numpy's `kinds` and holds every number exactly."""
+    if pd.api.types.pandas_dtype(dtype).kind in kinds:
+        with np.errstate(invalid="ignore", over="ignore"):
+            narrow = numbers.astype(dtype)
+        if np.array_equal(narrow, numbers, equal_nan=True):
+            return pd.Series(narrow)
+    return pd.Series(numbers)
 
 
 def plain(values: pd.Series) -> pd.Series:

@@ -74,7 +74,8 @@ class Rows:
         return self[sample_positions(len(self), size, seed)]
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame({c.name: c.decode(self.x[:, j]) for j, c in enumerate(self.columns)})
+        """As the user's frame held them, down to the dtypes and the spelling of missing values."""
+        return pd.DataFrame({c.name: c.as_given(self.x[:, j]) for j, c in enumerate(self.columns)})
 
 
 def sample_positions(total: int, size: int, seed: int) -> Array:

@@ -37,16 +37,25 @@ class Forest(Formula):
     """One per output."""
     scale: float = 1.0
     zero_is_missing: bool = False
+    missing_range: tuple[float, float] | None = None
+    """The least and the greatest number that the model takes for missing."""
+
+    def __post_init__(self) -> None:
+        if self.zero_is_missing:
+            self.missing_range = (0.0, 0.0)
 
     def raw(self, query: Query, answers: Answers) -> Array:
         if not query.sweeps:
             return self._predict(query.rows.x)[:, None, :]
         raw = self._sweep(query)
-        for sweep, span in query.spans() if self.zero_is_missing else ():
-            if not self.n_levels[sweep.position] and (at_zero := sweep.grid == 0).any():
+        for sweep, span in query.spans() if self.missing_range else ():
+            if (
+                not self.n_levels[sweep.position]
+                and (missing := within(sweep.grid, self.missing_range)).any()
+            ):
                 x = query.rows.x.copy()
-                x[:, sweep.position] = 0
-                raw[:, span][:, at_zero] = self._predict(x)[:, None, :]
+                x[:, sweep.position] = np.nan
+                raw[:, span][:, missing] = self._predict(x)[:, None, :]
         return raw
 
     def split_points(self) -> tuple[Array, Array]:
@@ -55,8 +64,8 @@ class Forest(Formula):
         return nodes["column"], nodes["threshold"]
 
     def _inputs(self, x: Array) -> tuple[Array, Array]:
-        if self.zero_is_missing:
-            x = np.where((x == 0) & (self.n_levels == 0), np.nan, x)
+        if self.missing_range:
+            x = np.where(within(x, self.missing_range) & (self.n_levels == 0), np.nan, x)
         x = np.ascontiguousarray(x)
         return x, slots(x, self.n_levels)
 
@@ -117,6 +126,11 @@ class TreeTable:
 
     def of_output(self, output: int) -> tuple[Array, Array, Array, Array]:
         return self.nodes, self.bits, self.leaves, np.flatnonzero(self._outputs == output)
+
+
+def within(values: Array, ends: tuple[float, float] | None) -> Array:
+    low, high = ends or (np.inf, -np.inf)
+    return (low <= values) & (values <= high)
 
 
 def threshold_on_doubles(threshold: Array, *, strict: bool, float32: bool) -> Array:

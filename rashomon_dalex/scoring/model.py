@@ -9,6 +9,7 @@ import numpy as np
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows, Schema
+from rashomon_dalex.data.spelling import marks_of
 from rashomon_dalex.scoring.links import Link
 from rashomon_dalex.scoring.query import Query
 
@@ -53,6 +54,7 @@ class Model(ABC):
         self.given_explainer: Any = None
         self.function: Callable[[Any, Any], Any] | None = None
         """The user's own predict function."""
+        self.function_gives_all_classes = False
         self.columns = columns
         self.positions = positions
         """Where the model's inputs stand among the columns."""
@@ -61,6 +63,8 @@ class Model(ABC):
         self.label = model_id
         self.class_order: list[int] = []
         """For each of the target's classes, its place among the model's."""
+        self.is_class_order_guessed = False
+        """It does not name the classes as the target does, so that rows must show their order."""
         self.is_meaning_known = True
         """The model itself vouches for the scale and class of what it predicts."""
         self.formula: Formula | None = None
@@ -110,6 +114,8 @@ class Model(ABC):
     def formula_covers(self, rows: Rows) -> bool:
         if self.formula is None or not (self.takes_missing or not np.isnan(rows.x).any()):
             return False
+        if self.takes_users_frames and marks_of(rows.x).any():
+            return False  # a formula has one missing value, where the model may tell None from NaN
         return self.knows_unseen_levels or all(
             len(given.levels) == len(known.levels)
             for given, known in zip(rows.columns, self.columns, strict=True)

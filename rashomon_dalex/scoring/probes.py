@@ -11,6 +11,7 @@ from rashomon_dalex.scoring.model import Formula
 ROWS_PER_KIND = 48
 ROWS_PER_FORMULA = 16
 OFTEN_REACHED = 64
+MOST_FREQUENT = 3
 UNSEEN_LEVEL = "a level that no model has seen"
 
 
@@ -33,11 +34,32 @@ def complete_probes(sample: Rows, formulas: Sequence[Formula]) -> Rows:
     return sample.with_x(np.vstack([filled[:ROWS_PER_KIND], with_levels, with_zeros, *at_splits]))
 
 
+def notable_values(rows: Rows) -> Array:
+    """Each column's least, greatest and most frequent values, where codes such as −999 are."""
+    notable = np.full((2 + MOST_FREQUENT, len(rows.columns)), np.nan)
+    for j, values in enumerate(rows.x.T):
+        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        if len(distinct):
+            frequent = np.argsort(-counts, kind="stable")[:MOST_FREQUENT]
+            notable[:, j] = np.resize(distinct[[0, -1, *frequent]], len(notable))
+    return notable
+
+
+def notable_probes(sample: Rows, notable: Array) -> Rows:
+    """Each notable value in many real rows, as only some rows reach the splits where it counts."""
+    rng = np.random.default_rng(2)
+    values = np.repeat(notable, ROWS_PER_KIND, axis=0)
+    x = _filled(sample.x)[rng.integers(len(sample), size=len(values))]
+    is_set = (rng.random(x.shape) < 0.4) & ~np.isnan(values)
+    return sample.with_x(np.where(is_set, values, x))
+
+
 def incomplete_probes(sample: Rows, *, unseen_levels: bool) -> Rows:
     """Each column missing somewhere and, if asked, a new level in each categorical column."""
     rng = np.random.default_rng(1)
     x = sample.x[rng.integers(len(sample), size=2 * ROWS_PER_KIND)]
-    x[rng.random(x.shape) < np.linspace(0.05, 0.5, len(x))[:, None]] = np.nan
+    # Also the rows' own missing values become the usual one, the only one that formulas serve.
+    x[np.isnan(x) | (rng.random(x.shape) < np.linspace(0.05, 0.5, len(x))[:, None])] = np.nan
     x[-1] = np.nan
     rows = sample.with_x(x)
     for j, column in enumerate(sample.columns if unseen_levels else ()):

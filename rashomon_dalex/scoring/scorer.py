@@ -28,7 +28,7 @@ class Scorer:
     models: Sequence[Model]
     target: Target
     sample: Rows
-    """Real rows from which the probes are made."""
+    """Real rows from which the probes are made. Only values among them are sure to be probed."""
     in_process: bool = True
 
     @property

@@ -9,20 +9,29 @@ from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import ModelError
 from rashomon_dalex.scoring.answers import FormulaAnswers, batches, own_answers, with_bases
 from rashomon_dalex.scoring.model import Formula, Model, Unsupported
-from rashomon_dalex.scoring.probes import complete_probes, incomplete_probes
+from rashomon_dalex.scoring.probes import (
+    complete_probes,
+    incomplete_probes,
+    notable_probes,
+    notable_values,
+)
 from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.scoring.threads import in_threads
 
+SAMPLE_SIZE = 500
 TOLERANCE = 1e-9
 FLOAT32_TOLERANCE = 5e-5
 
 
-def read_and_check(models: Iterable[Model], sample: Rows) -> None:
-    formulas = _read(models, sample)
+def read_and_check(models: Iterable[Model], rows: Rows) -> None:
+    sample = rows.sample(SAMPLE_SIZE, 0)
+    if not (formulas := _read(models, sample)):
+        return
+    notable = notable_probes(sample, notable_values(rows))
     for batch in batches(formulas):
         candidates = {model: formulas[model] for model in batch}
         bases = [base for formula in candidates.values() for base in formula.bases]
-        query, own = _probe(list(dict.fromkeys([*batch, *bases])), candidates, sample)
+        query, own = _probe(list(dict.fromkeys([*batch, *bases])), candidates, sample, notable)
         # Ensembles come last, and are checked on the answers that their bases will give them.
         for model in sorted(batch, key=lambda model: bool(formulas[model].bases)):
             formula = formulas[model]
@@ -31,7 +40,9 @@ def read_and_check(models: Iterable[Model], sample: Rows) -> None:
             formula.float32 |= any(
                 b.formula is not None and b.formula.float32 for b in formula.bases
             )
-            gap = _relative_gap(answer, own[model])
+            # Large answers at the extremes must not hide a gap on the other probes.
+            parts = slice(None), slice(len(notable), None)
+            gap = np.max([_relative_gap(answer[part], own[model][part]) for part in parts])
             if gap <= (FLOAT32_TOLERANCE if formula.float32 else TOLERANCE):
                 model.formula = formula
             else:
@@ -59,9 +70,9 @@ def _read(models: Iterable[Model], sample: Rows) -> dict[Model, Formula]:
 
 
 def _probe(
-    models: Sequence[Model], formulas: dict[Model, Formula], sample: Rows
+    models: Sequence[Model], formulas: dict[Model, Formula], sample: Rows, notable: Rows
 ) -> tuple[Query, dict[Model, Array]]:
-    complete = complete_probes(sample, list(formulas.values()))
+    complete = Rows.concat([notable, complete_probes(sample, list(formulas.values()))])
     incomplete = incomplete_probes(sample, unseen_levels=models[0].knows_unseen_levels)
     query = Query(Rows.concat([complete, incomplete]))
     try:

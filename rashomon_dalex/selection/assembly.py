@@ -13,9 +13,10 @@ from rashomon_dalex.data.labelled import Labelled, find_name
 from rashomon_dalex.data.repeats import with_repeats_settled
 from rashomon_dalex.data.suspects import counts_rows
 from rashomon_dalex.data.target import Target
-from rashomon_dalex.errors import InputError, listing
+from rashomon_dalex.errors import InputError
 from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection.candidates import Candidate, check_explainer, gather
+from rashomon_dalex.selection.class_matching import match_classes
 from rashomon_dalex.selection.metrics import choose_metric
 from rashomon_dalex.selection.pool import Pool
 from rashomon_dalex.selection.ranking import rank
@@ -63,8 +64,8 @@ def assemble(
     assert first is not None
 
     adapters = [candidate.adapter for candidate in candidates]
-    inputs = {c.label: _found(c.input_names(available), available, c.label) for c in candidates}
-    categorical = {name for adapter in adapters for name in adapter.categorical_inputs()}
+    inputs = {c.label: c.inputs(available, first.y.name) for c in candidates}
+    categorical = {name for c in candidates for name in c.categorical(inputs[c.label])}
     unexplained = {
         n: why for adapter in adapters for n, why in adapter.unexplained_inputs().items()
     }
@@ -78,7 +79,7 @@ def assemble(
         Target.describe(first.target_values(), task, positive_class),
         names=[name for name in available if name in used],
         weights=weights,
-        categorical=[name for name in available if str(name) in categorical],
+        categorical=categorical,
         is_fitted=True,
     )
     unused = {name: "no model uses it" for name in available if name not in used}
@@ -117,19 +118,12 @@ def _bind(
         models |= {model.label: model for model in bound}
         notes += more
     for candidate in candidates:
+        if models[candidate.label].is_class_order_guessed:
+            match_classes(models[candidate.label], dataset)
         if candidate.explainer is not None:
-            check_explainer(candidate, models[candidate.label].class_order, dataset)
+            check_explainer(candidate, models[candidate.label], dataset)
             models[candidate.label].given_explainer = candidate.explainer
     return [models[candidate.label] for candidate in candidates], notes
-
-
-def _found(needed: list[Any], available: list[Hashable], label: str) -> list[Hashable]:
-    by_text = {str(name): name for name in available}
-    if absent := [name for name in needed if str(name) not in by_text]:
-        raise InputError(
-            f"{label} needs the columns {listing(absent)}, which are not predictors in the data."
-        )
-    return [by_text[str(name)] for name in needed]
 
 
 def _tables(

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rashomon_dalex.backends.estimators.adapter import FunctionAdapter
+from rashomon_dalex.backends.estimators.adapter import FunctionAdapter, find_inputs
 from rashomon_dalex.backends.interface import Adapter, distinct_labels, libraries_of
 from rashomon_dalex.backends.registry import backend_of
 from rashomon_dalex.data.dataset import Dataset
-from rashomon_dalex.errors import InputError
+from rashomon_dalex.errors import InputError, listing
+from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection.member_explainers import Predict
 
 OTHER_DISTRIBUTION = 0.5
@@ -23,12 +24,28 @@ class Candidate:
     adapter: Adapter
     explainer: Any = None
 
-    def input_names(self, available: list[Hashable]) -> list[Hashable]:
-        """By the model's own account, else its Explainer's columns, else all."""
-        if (names := self.adapter.input_names()) is not None:
-            return names
+    def inputs(self, available: list[Hashable], target: Hashable) -> list[Hashable]:
+        """Its columns: by the model's own account, else its Explainer's, else all."""
         has_data = self.explainer is not None and self.explainer.data is not None
-        return list(self.explainer.data.columns) if has_data else available
+        names = self.adapter.input_names()
+        if names is None or (
+            getattr(self.adapter, "may_lack_names", False) and None in find_inputs(names, available)
+        ):
+            names = list(self.explainer.data.columns) if has_data else available
+        elif has_data and target not in self.explainer.data:
+            names = [name for name in names if name != target]  # PyCaret lists it among the inputs
+        found = find_inputs(names, available)
+        if absent := [name for name, column in zip(names, found, strict=True) if column is None]:
+            raise InputError(
+                f"{self.label} needs the columns {listing(absent)}, "
+                "which are not predictors in the data."
+            )
+        return found
+
+    def categorical(self, inputs: list[Hashable]) -> list[Hashable]:
+        """Those of its `inputs` that it treats as categories, whatever it calls them."""
+        own, names = self.adapter.categorical_inputs(), self.adapter.input_names() or inputs
+        return [column for name, column in zip(names, inputs, strict=False) if str(name) in own]
 
 
 def gather(models: Any) -> tuple[list[Candidate], list[str]]:
@@ -74,17 +91,17 @@ def _explainers_adapter(explainer: Any) -> Adapter:
     return FunctionAdapter(explainer.model, function)
 
 
-def check_explainer(candidate: Candidate, class_order: list[int], dataset: Dataset) -> None:
+def check_explainer(candidate: Candidate, model: Model, dataset: Dataset) -> None:
     """Refuse a ready-made Explainer that predicts another class or scale than the set shows."""
     target, explainer = dataset.target, candidate.explainer
-    if target.task == "binary":
+    if target.task == "binary" and not model.function_gives_all_classes:
         function = explainer.predict_function
         if isinstance(function, Predict):
             own = function.scorer.models[0].class_order
             predicts_second = not own or bool(own[function.scorer.target.positive])
         else:
             predicts_second = True
-        if bool(class_order[target.positive]) != predicts_second:
+        if bool(model.class_order[target.positive]) != predicts_second:
             other = target.classes[1 - target.positive]
             raise InputError(
                 f"The Explainer {candidate.label} predicts the other class, {other!r}, not "

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.columns import plain
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.labelled import as_frame
 from rashomon_dalex.data.rows import Rows
@@ -46,12 +47,16 @@ def explainer(scorer: Scorer, dataset: Dataset) -> Any:
     if model.given_explainer is not None and model.takes_users_frames:
         ready_made = copy.copy(model.given_explainer)
         ready_made.label = model.label
-        if dataset.target.task == "multiclass" or scorer.engines()[0][0] == "in-process":
+        has_columns = dataset.target.task == "multiclass" or model.function_gives_all_classes
+        if has_columns or scorer.engines()[0][0] == "in-process":
             ready_made.predict_function = predict
         return ready_made
     rows = dataset.test if len(dataset.test) else dataset.train
     assert rows.y is not None
     frame = rows.to_frame().iloc[:, model.positions].copy()
+    for name, values in frame.items():  # dalex computes with numpy's dtypes
+        is_text = values.dtype != object and pd.api.types.is_string_dtype(values.dtype)
+        frame[name] = values.astype(object) if is_text else plain(values)
     if not model.takes_users_frames:
         # dalex would profile True and False as numbers, at 0.01, 0.02 and so on.
         for column in rows.columns:

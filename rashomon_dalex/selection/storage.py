@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.backends import registry
-from rashomon_dalex.data.columns import Column, level_text
+from rashomon_dalex.data.column_records import from_record, to_record
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.remote import FullFrame
 from rashomon_dalex.data.rows import Rows
+from rashomon_dalex.data.spelling import marks_of, with_marks
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import ModelError, RashomonWarning, listing
 from rashomon_dalex.scoring.model import Model
@@ -44,7 +45,7 @@ def save(selection: Selection, path: Path, *, overwrite: bool) -> None:
         "training": pool.training,
         "notes": list(pool.notes),
         "target": asdict(dataset.target),
-        "columns": [_column_record(column) for column in dataset.columns],
+        "columns": [to_record(column) for column in dataset.columns],
         "n_train": dataset.n_train,
         "weights": dataset.weights_name,
         "left_out": list(dataset.left_out.items()),
@@ -62,6 +63,8 @@ def save(selection: Selection, path: Path, *, overwrite: bool) -> None:
     tables = {"rows": rows, "leaderboard": selection.leaderboard()}
     for name, whole in dataset.full_frames.items():
         tables[f"{name}_ends"] = pd.DataFrame(whole.ends).add_prefix("x")
+    if (marks := marks_of(dataset.rows.x)).any():  # Parquet has one way to be missing
+        tables["missing_marks"] = pd.DataFrame(marks).add_prefix("x")
     if pool.folds is not None:
         tables["folds"] = pd.DataFrame({"fold": pool.folds})
     with folder.new_folder(path, overwrite=overwrite) as draft:
@@ -94,8 +97,10 @@ def _opened_models(pool: Pool) -> tuple[list[Model], dict[str, str]]:
 def restore(
     path: Path, info: dict[str, Any], tables: dict[str, pd.DataFrame], *, trust: bool
 ) -> Selection:
-    columns, stored = tuple(map(_column, info["columns"])), tables["rows"]
+    columns, stored = tuple(map(from_record, info["columns"])), tables["rows"]
     x = np.ascontiguousarray(stored.iloc[:, : len(columns)])
+    if "missing_marks" in tables:
+        x = with_marks(x, np.ascontiguousarray(tables["missing_marks"]))
     weights = stored["weight"].to_numpy() if "weight" in stored else None
     dataset = Dataset(
         Target(**info["target"] | {"classes": tuple(info["target"]["classes"])}),
@@ -167,25 +172,3 @@ class _Shelf:
             self.info[name], self.path / name, ids, self.dataset, trust=self.trust
         )
         self.models |= {model.label: model for model in models}
-
-
-def _column_record(column: Column) -> dict[str, Any]:
-    is_plain = all(isinstance(level, str | int | float) for level in column.levels)
-    declared = getattr(column.dtype, "categories", None)
-    return {
-        "name": column.name,
-        "kind": column.kind,
-        "dtype": str(column.dtype) if is_plain or declared is not None else "object",
-        "levels": column.levels if is_plain else list(map(level_text, column.levels)),
-        "n_declared": None if declared is None else len(declared),
-        "ordered": column.is_ordered,
-    }
-
-
-def _column(record: dict[str, Any]) -> Column:
-    levels = tuple(record["levels"])
-    if record["n_declared"] is None:
-        dtype = pd.api.types.pandas_dtype(record["dtype"])
-    else:
-        dtype = pd.CategoricalDtype(levels[: record["n_declared"]], record["ordered"])
-    return Column(record["name"], record["kind"], dtype, levels)

@@ -1,7 +1,8 @@
 """The adapter for any model with `predict`. Each library's adapter adds what it knows."""
 
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,9 +17,15 @@ PredictFunction = Callable[[Any, Any], Any]
 """Takes the model and a frame, as in dalex."""
 
 
+def class_codes(n_classes: int) -> list[str]:
+    return [str(code) for code in range(n_classes)]
+
+
 class EstimatorAdapter(Adapter):
     backend = "estimators"
     function: PredictFunction | None = None
+    made_up_name: ClassVar[str | None] = None
+    """A pattern for the names that the library gives to the columns of an array."""
 
     @classmethod
     def members_of(cls, thing: Any) -> Mapping[str, Any] | None:
@@ -48,28 +55,39 @@ class EstimatorAdapter(Adapter):
         return None if names is None else list(names)
 
     @property
+    def may_lack_names(self) -> bool:
+        """Its `input_names` look like those of a model that was fitted on an array."""
+        pattern = self.made_up_name
+        return pattern is not None and all(
+            re.fullmatch(pattern, str(name)) for name in self.input_names() or ()
+        )
+
+    @property
+    def predicts_probabilities(self) -> bool:
+        """If it has classes, `predict` below gives their probabilities and not labels."""
+        return hasattr(self.original, "predict_proba")
+
+    @property
     def trains_on_class_codes(self) -> bool:
         """As a learner, it takes the classes only as 0, 1, and so on."""
         return False
 
     def check(self, label: str, *, has_classes: bool) -> None:
         """Refuse a model that cannot give what the set needs."""
-        if hasattr(self.original, "predict_proba"):
-            return
-        if not hasattr(self.original, "predict"):
+        if not (hasattr(self.original, "predict") or hasattr(self.original, "predict_proba")):
             raise InputError(
                 f"{label} has no predict method. "
                 "Wrap it in a dalex.Explainer with a predict_function."
             )
-        if has_classes and self.classes:
+        if has_classes and self.classes and not self.predicts_probabilities:
             raise InputError(f"{label} predicts labels only: it has no predict_proba.")
 
     def predict(self, frame: Any) -> Any:
-        """One value a row, which for two classes is the second's probability; else one a class."""
+        """One value a row, or one a class. For two classes, the second's probability will do."""
         if not hasattr(self.original, "predict_proba"):
             return self.original.predict(frame)
         probabilities = np.asarray(self.original.predict_proba(frame))
-        return probabilities[:, 1] if probabilities.shape[1] == 2 else probabilities
+        return probabilities[:, 1] if probabilities.shape[1:] == (2,) else probabilities
 
     def read(self, columns: Schema, positions: list[int]) -> Formula:
         """The model as a formula. `positions` says where each input stands among `columns`."""
@@ -102,3 +120,10 @@ class FunctionAdapter(EstimatorAdapter):
 
     def read(self, columns: Schema, positions: list[int]) -> Formula:
         raise Unsupported("it has a custom predict function")
+
+
+def find_inputs(needed: Sequence[Hashable], available: Sequence[Hashable]) -> list[Hashable | None]:
+    """The column behind each of a model's names, or None. Some libraries write a space as "_"."""
+    by_text = {str(name).replace(" ", "_"): name for name in available}
+    by_text |= {str(name): name for name in available}
+    return [by_text.get(str(name)) for name in needed]

@@ -1,17 +1,23 @@
 """An adapted model behind the scoring seam."""
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.backends.estimators.adapter import EstimatorAdapter
+from rashomon_dalex.backends.estimators.adapter import EstimatorAdapter, class_codes, find_inputs
+from rashomon_dalex.backends.estimators.libraries import adapter_for
+from rashomon_dalex.data.columns import level_text
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.rows import Rows, Schema
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, ModelError, listing
 from rashomon_dalex.scoring.model import Formula, Model
+
+NAMING_ROWS = 20
+SAME_TRUTH = {"0": "False", "1": "True", "False": "0", "True": "1"}
 
 
 class EstimatorModel(Model):
@@ -44,7 +50,9 @@ class EstimatorModel(Model):
         adapter.check(label, has_classes=bool(target.classes))
         positions = [names.index(name) for name in inputs]
         model = cls(adapter, dataset.columns, positions, target.n_outputs, of_folds)
-        model.label, model.class_order = label, _class_order(label, adapter, target)
+        model.label = label
+        if target.classes:
+            model._order_classes(dataset)
         return model
 
     @classmethod
@@ -61,10 +69,35 @@ class EstimatorModel(Model):
             return False
 
     def split_importance(self) -> dict[Hashable, float] | None:
-        gains = self.adapter.split_gains()
-        if gains is None or len(gains) != len(self.positions):
+        names: list[Any] = [self.columns[j].name for j in self.positions]
+        adapter = self.adapter
+        if self.function:  # it may give the model other columns, or in another order
+            adapter = adapter_for(self.original)
+        if (gains := adapter.split_gains()) is None:
             return None
-        return {self.columns[j].name: float(v) for j, v in zip(self.positions, gains, strict=True)}
+        if self.function and (own := adapter.input_names()) and not adapter.may_lack_names:
+            names = find_inputs(own, names)
+        if None in names or len(gains) != len(names):
+            return None
+        return dict(zip(names, map(float, gains), strict=True))
+
+    def _order_classes(self, dataset: Dataset) -> None:
+        theirs, target = self.adapter.classes, dataset.target
+        gives_one_class = target.task == "binary" and target.classes != ("0", "1")
+        if self.function:
+            some = (dataset.test if len(dataset.test) else dataset.train)[:NAMING_ROWS]
+            predictions = self._own_predictions(some)
+            theirs = _named_classes(predictions, target)
+            self.function_gives_all_classes = predictions.shape[1:] == (len(target.classes),)
+            gives_one_class = target.task == "binary" and not self.function_gives_all_classes
+        if theirs:
+            self.class_order, self.is_class_order_guessed = _class_order(self.label, theirs, target)
+        elif gives_one_class:
+            # Nothing says which class it predicts. Ranking checks that it is the positive one.
+            self.class_order = [int(k == target.positive) for k in range(2)]
+        else:
+            self.class_order = list(range(len(target.classes)))
+            self.is_class_order_guessed = target.task == "multiclass" or bool(self.function)
 
     def _without_fold(self, fold: int) -> Model:
         return EstimatorModel(self.of_folds[fold], self.columns, self.positions, self.n_outputs)
@@ -73,12 +106,20 @@ class EstimatorModel(Model):
         columns = tuple(rows.columns[j] for j in self.positions)
         return Rows(columns, rows.x[:, self.positions]).to_frame()
 
-    def _predict(self, rows: Rows) -> Array:
+    def _own_predictions(self, rows: Rows) -> Any:
         frame = self._frame(rows)
         try:
-            predictions = np.asarray(self.adapter.predict(frame), dtype=np.float64)
+            predictions = self.adapter.predict(frame)
+            if isinstance(predictions, pd.DataFrame):
+                return predictions.astype(np.float64)
+            return np.asarray(predictions, dtype=np.float64)
         except Exception as error:
             raise ModelError(f"{self.label} failed to predict: {error}") from error
+
+    def _predict(self, rows: Rows) -> Array:
+        predictions = np.asarray(self._own_predictions(rows))
+        if len(self.class_order) == 2 and predictions.shape == (len(rows), 2):
+            predictions = predictions[:, 1]
         if predictions.size != len(rows) * self.n_outputs:
             raise ModelError(
                 f"{self.label} gave predictions of shape {predictions.shape} for {len(rows)} rows; "
@@ -87,18 +128,22 @@ class EstimatorModel(Model):
         return predictions.reshape(len(rows), self.n_outputs)
 
 
-def _class_order(label: str, adapter: EstimatorAdapter, target: Target) -> list[int]:
-    """For each of the target's classes, its place among the model's."""
-    ours, theirs = target.classes, None if adapter.function else adapter.classes
-    in_order = list(range(len(ours)))
-    if not (ours and theirs):
-        if target.task == "binary" and (adapter.function or ours != ("0", "1")):
-            # Nothing says which class it predicts. Ranking checks that it is the positive one.
-            return [int(k == target.positive) for k in in_order]
-        return in_order
-    if sorted(theirs) == sorted(ours):
-        return [theirs.index(name) for name in ours]
+def _named_classes(predictions: Any, target: Target) -> list[str] | None:
+    """The classes, if a predict function returns a frame with a column named after each."""
+    columns = getattr(predictions, "columns", None)
+    if columns is None or isinstance(columns, pd.RangeIndex):
+        return None
+    names = [level_text(name) for name in columns]
+    return names if sorted(names) == sorted(target.classes) else None
+
+
+def _class_order(label: str, theirs: list[str], target: Target) -> tuple[list[int], bool]:
+    """For each of the target's classes, its place among the model's; and if that is a guess."""
+    ours, codes = list(target.classes), class_codes(len(target.classes))
+    for spelled in (theirs, [SAME_TRUTH.get(name, name) for name in theirs]):
+        if sorted(spelled) == sorted(ours):
+            return [spelled.index(name) for name in ours], False
     # Either side may hold the classes as 0, 1, ..., as XGBoost and dalex require.
-    if len(theirs) == len(ours) and list(map(str, in_order)) in (theirs, list(ours)):
-        return in_order
+    if len(theirs) == len(ours) and set(codes) in (set(theirs), set(ours)):
+        return list(range(len(ours))), True
     raise InputError(f"{label} predicts the classes {listing(theirs)}, not {listing(ours)}.")
