@@ -94,6 +94,9 @@ def test_columns_go_by_name_and_an_arrays_by_place(library):
     model = FITS[library](train[used].to_numpy(), train["y"].to_numpy())
     rset = set_of(model, train[[*used, "y"]], test)
     assert_predicts(rset, test, own(library, model, test[used].to_numpy()))
+    for others in (["b"], ["code", "c", *used]):
+        with pytest.raises(rd.InputError, match="fitted on 2 columns without names"):
+            set_of(model, train[[*others, "y"]], test)
 
 
 def test_a_wrapper_of_lightgbm_finds_names_with_spaces():
@@ -244,6 +247,8 @@ def test_an_exposure_or_offset_is_passed_on(y, tmp_path):
         expected = model.predict(test, offset=test["log_years"])
         assert_predicts(rset, test, expected)
         assert "keeps each row's own value" in repr(rset) and rset.info["task"] == "regression"
+    model.remove_data()
+    assert_predicts(set_of(model, train.dropna(), test, y), test, expected)
     assert_predicts(rd.load(rset.save(tmp_path / "set"), trust=True), test, expected)
     with pytest.raises(rd.InputError, match="expected counts, not probabilities"):
         set_of(model, train, test, "died", task="classification")
@@ -253,12 +258,8 @@ def test_an_exposure_without_a_column_is_refused_with_a_remedy_that_works():
     train, test = counts()[:400], counts()[400:]
     exog = sm.add_constant(train[AB])
     model = sm.Poisson(train["events"], exog, exposure=train["years"]).fit(disp=False)
-    stripped = smf.glm("events ~ a", train, family=sm.families.Poisson(), exposure=train["years"])
-    stripped = stripped.fit()
-    stripped.remove_data()
-    for refused in (model, stripped):
-        with pytest.raises(rd.InputError, match="exposure.*predict_function"):
-            set_of(refused, train, test, "events")
+    with pytest.raises(rd.InputError, match="exposure.*predict_function"):
+        set_of(model, train, test, "events")
 
     def function(m, d):
         return m.predict(sm.add_constant(d[AB], has_constant="add"), exposure=d["years"])
@@ -336,6 +337,28 @@ def test_boosters_with_categories_in_another_order_than_in_training():
     booster = lgb.train(NATIVE_LGB | {"min_data_per_group": 5}, lgb.Dataset(x, y), 30)
     assert booster.feature_importance()[0] > 0
     assert_predicts(set_of(booster, train, test), test, booster.predict(TEST[x.columns]), True)
+
+
+def test_a_level_that_xgboost_refuses_matters_only_if_a_row_holds_it():
+    model = xgb.XGBRegressor(**XGB, enable_categorical=True).fit(TRAIN[["kind", "a"]], TRAIN["y"])
+    expected = model.predict(TEST[["kind", "a"]])
+    train = TRAIN.assign(kind=TRAIN["kind"].cat.add_categories("unused"))
+    assert_predicts(set_of(model, train), TEST, expected)
+
+
+def test_a_model_that_is_not_fitted_is_named():
+    for model in (lgb.LGBMRegressor(), xgb.XGBRegressor(), CatBoost(), smf.ols("y ~ a", TRAIN)):
+        with pytest.raises(rd.InputError, match="model is not fitted"):
+            set_of(model)
+
+
+def test_the_codes_of_a_model_that_a_function_trains_are_matched():
+    def learner(x, y):
+        return LogisticRegression().fit(x, LabelEncoder().fit_transform(y))
+
+    rset = rd.fit({"model": learner}, TRAIN[[*AB, "grade"]], "grade", test=TEST, verbose=False)
+    expected = learner(TRAIN[AB], TRAIN["grade"]).predict_proba(TEST[AB])[:, [1, 0, 2]]
+    assert_predicts(rset, TEST, expected)
 
 
 def test_early_stopping_counts_as_in_the_models_own_predict():

@@ -25,7 +25,8 @@ from rashomon_dalex.data.columns import Column
 DAYS = pd.Series(pd.to_datetime(["2021-03-01", None, "1960-01-02"]))
 SERIES = [
     *(pd.Series(["b", gap, "a"]) for gap in (None, np.nan, pd.NA)),
-    pd.Series(["b", None, np.nan, pd.NA, None, pd.NaT]),
+    pd.Series(["b", None, np.nan, pd.NA, None]),
+    DAYS.astype(object),
     *(pd.Series(["b", None, "a"], dtype=t) for t in ("string", "string[pyarrow]", "category")),
     pd.Series(["b", None, "a"], dtype=pd.StringDtype(na_value=np.nan)),
     pd.Series(["b", None, "a"], dtype=pd.ArrowDtype(pa.string())),
@@ -133,6 +134,10 @@ def test_the_set_predicts_as_the_model_does_on_the_users_frame(library, seed, tm
     learner, used, texts, dtypes, gaps = LIBRARIES[library]
     text, others = texts[seed % len(texts)], dtypes[seed % len(dtypes)]
     train, test, new = (frame(rng, text, *others, gaps[rng.integers(len(gaps))]) for _ in range(3))
+    if learner is None:  # patsy itself refuses categories in another order
+        test, new = (
+            p.assign(kind=p["kind"].astype(object).astype(train["kind"].dtype)) for p in (test, new)
+        )
     used = list(rng.permutation(used).tolist())
     if learner is None:
         model = smf.ols("y ~ a + C(n) + flag + kind", train).fit()

@@ -141,7 +141,8 @@ class Column:
             if types == {int} and max(map(abs, self.levels)) > 2**53 and not missing.any():
                 return values.astype(self.dtype)  # doubles would round such codes
             return _narrowed(np.array([*self.levels, np.nan])[codes], self.dtype, "iuf")
-        return values.astype(self.dtype if len(types) == 1 and not missing.any() else object)
+        can_hold = not missing.any() or pd.api.types.is_datetime64_any_dtype(self.dtype)
+        return values.astype(self.dtype if len(types) == 1 and can_hold else object)
 
     def as_given(self, numbers: Array) -> pd.Series:
         """The doubles as the user's frame held them, which is what a model was trained on."""

@@ -31,7 +31,12 @@ def read_and_check(models: Iterable[Model], rows: Rows) -> None:
     for batch in batches(formulas):
         candidates = {model: formulas[model] for model in batch}
         bases = [base for formula in candidates.values() for base in formula.bases]
-        query, own = _probe(list(dict.fromkeys([*batch, *bases])), candidates, sample, notable)
+        try:
+            query, own = _probe(list(dict.fromkeys([*batch, *bases])), candidates, sample, notable)
+        except ModelError as error:  # made-up rows may hold what it refuses, such as a new level
+            for model in batch:
+                model.why_plain = f"its formula could not be checked, as {error}"
+            continue
         # Ensembles come last, and are checked on the answers that their bases will give them.
         for model in sorted(batch, key=lambda model: bool(formulas[model].bases)):
             formula = formulas[model]

@@ -118,8 +118,7 @@ def _bind(
         models |= {model.label: model for model in bound}
         notes += more
     for candidate in candidates:
-        if models[candidate.label].is_class_order_guessed:
-            match_classes(models[candidate.label], dataset)
+        match_classes(models[candidate.label], dataset)
         if candidate.explainer is not None:
             check_explainer(candidate, models[candidate.label], dataset)
             models[candidate.label].given_explainer = candidate.explainer

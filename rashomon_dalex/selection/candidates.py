@@ -6,11 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from rashomon_dalex.backends.estimators.adapter import FunctionAdapter, find_inputs
+from rashomon_dalex.backends.estimators.adapter import (
+    EstimatorAdapter,
+    FunctionAdapter,
+    columns_for,
+)
 from rashomon_dalex.backends.interface import Adapter, distinct_labels, libraries_of
 from rashomon_dalex.backends.registry import backend_of
 from rashomon_dalex.data.dataset import Dataset
-from rashomon_dalex.errors import InputError, listing
+from rashomon_dalex.errors import InputError
 from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection.member_explainers import Predict
 
@@ -27,20 +31,11 @@ class Candidate:
     def inputs(self, available: list[Hashable], target: Hashable) -> list[Hashable]:
         """Its columns: by the model's own account, else its Explainer's, else all."""
         has_data = self.explainer is not None and self.explainer.data is not None
-        names = self.adapter.input_names()
-        if names is None or (
-            getattr(self.adapter, "may_lack_names", False) and None in find_inputs(names, available)
-        ):
-            names = list(self.explainer.data.columns) if has_data else available
-        elif has_data and target not in self.explainer.data:
-            names = [name for name in names if name != target]  # PyCaret lists it among the inputs
-        found = find_inputs(names, available)
-        if absent := [name for name, column in zip(names, found, strict=True) if column is None]:
-            raise InputError(
-                f"{self.label} needs the columns {listing(absent)}, "
-                "which are not predictors in the data."
-            )
-        return found
+        explained = list(self.explainer.data.columns) if has_data else []
+        # PyCaret lists its target among its inputs, and predicts an Explainer's rows without it.
+        spare = [target] if has_data and target not in [*explained, *available] else []
+        found = columns_for(self.label, self.adapter, [*available, *spare], explained or available)
+        return [name for name in found if name not in spare]
 
     def categorical(self, inputs: list[Hashable]) -> list[Hashable]:
         """Those of its `inputs` that it treats as categories, whatever it calls them."""
@@ -53,6 +48,8 @@ def gather(models: Any) -> tuple[list[Candidate], list[str]]:
     found: dict[Hashable, Candidate] = {}
     notes = []
     for candidate in _candidates(models, None):
+        if isinstance(candidate.adapter, EstimatorAdapter) and not candidate.adapter.is_fitted:
+            raise InputError(f"{candidate.label} is not fitted. Fit it, or train it with rd.fit.")
         first = found.setdefault(candidate.adapter.identity, candidate)
         if first is not candidate:
             notes.append(f"{first.label} was given again as {candidate.label}, and counts once.")

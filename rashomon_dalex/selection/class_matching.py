@@ -16,7 +16,9 @@ SMALLEST_PROBABILITY = 1e-4
 
 
 def match_classes(model: Model, dataset: Dataset) -> None:
-    """Set the model's `class_order` from its predictions, or refuse it."""
+    """Replace a guessed `class_order` by the one that the rows show, or refuse the model."""
+    if model.is_meaning_known or not model.is_class_order_guessed:
+        return
     # Where the held-out rows leave a doubt, a model also shows its codes on the rows it has learnt.
     for rows in (dataset.test, dataset.rows):
         if len(rows := rows.sample(MOST_ROWS, 0)) == 0:
@@ -30,7 +32,8 @@ def match_classes(model: Model, dataset: Dataset) -> None:
         known = np.isfinite(predicted).all(axis=1)
         order, doubtful = best_match(predicted[known], rows.y[known].astype(np.int64))
         if not doubtful:
-            model.class_order = order
+            model.class_order[:] = order  # in place, as its fold models share the list
+            model.is_class_order_guessed = False
             return
     names = [dataset.target.classes[k] for k in doubtful]
     raise InputError(

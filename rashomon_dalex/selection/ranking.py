@@ -17,6 +17,7 @@ from rashomon_dalex.errors import InputError
 from rashomon_dalex.inference.chance import Sample, follows_outcomes
 from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection import calibration
+from rashomon_dalex.selection.class_matching import match_classes
 from rashomon_dalex.selection.cluster_scores import cluster_can_score, cluster_scores
 from rashomon_dalex.selection.metrics import METRICS, Metric
 from rashomon_dalex.selection.null_model import learnt_in_cross_validation, null_prediction
@@ -40,6 +41,8 @@ def rank(
     **details: Any,
 ) -> Pool:
     """Best first. With `check_calibration`, models that are grossly off are excluded, and last."""
+    for model in models:
+        match_classes(model, dataset)
     checks_calibration = check_calibration and calibration.applies(dataset, metric)
     if is_on_test := len(dataset.test) > 0:
         scores, predictions = _on_test_rows(models, dataset, metric)

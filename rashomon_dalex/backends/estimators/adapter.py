@@ -10,7 +10,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.backends.interface import Adapter
 from rashomon_dalex.data.columns import level_text
 from rashomon_dalex.data.rows import Schema
-from rashomon_dalex.errors import InputError
+from rashomon_dalex.errors import InputError, listing
 from rashomon_dalex.scoring.model import Formula, Unsupported
 
 PredictFunction = Callable[[Any, Any], Any]
@@ -37,6 +37,10 @@ class EstimatorAdapter(Adapter):
         return self.family
 
     @property
+    def is_fitted(self) -> bool:
+        return getattr(self.original, "__sklearn_is_fitted__", lambda: True)()
+
+    @property
     def family(self) -> str:
         return getattr(self.original, "rashomon_family", None) or type(self.original).__name__
 
@@ -61,6 +65,9 @@ class EstimatorAdapter(Adapter):
         return pattern is not None and all(
             re.fullmatch(pattern, str(name)) for name in self.input_names() or ()
         )
+
+    def takes_width(self, n_columns: int) -> bool:
+        return n_columns == len(self.input_names() or ())
 
     @property
     def predicts_probabilities(self) -> bool:
@@ -120,6 +127,32 @@ class FunctionAdapter(EstimatorAdapter):
 
     def read(self, columns: Schema, positions: list[int]) -> Formula:
         raise Unsupported("it has a custom predict function")
+
+
+def columns_for(
+    label: str, adapter: Adapter, available: Sequence[Hashable], by_place: Sequence[Hashable] = ()
+) -> list[Hashable]:
+    """The columns that a model takes: by their names, else those `by_place`, else all."""
+    names: Sequence[Hashable] | None = adapter.input_names()
+    if names is None:
+        names = by_place or available
+    elif (
+        isinstance(adapter, EstimatorAdapter)
+        and adapter.may_lack_names
+        and None in find_inputs(names, available)
+    ):
+        n_fitted, names = len(names), by_place or available
+        if not adapter.takes_width(len(names)):  # some libraries would predict all the same
+            raise InputError(
+                f"{label} was fitted on {n_fitted} columns without names, and the data has "
+                f"{len(names)}. Pass just those, in the order of training, or fit it on a frame."
+            )
+    found = find_inputs(names, available)
+    if absent := [name for name, column in zip(names, found, strict=True) if column is None]:
+        raise InputError(
+            f"{label} needs the columns {listing(absent)}, which are not predictors in the data."
+        )
+    return found
 
 
 def find_inputs(needed: Sequence[Hashable], available: Sequence[Hashable]) -> list[Hashable | None]:

@@ -48,7 +48,9 @@ def read_trees(
     """
     imported = _imported(import_with)
     header = imported.get_header_accessor().get_field
-    if header("postprocessor") not in LINKS or header("num_feature")[0] != len(positions):
+    if header("num_feature")[0] != len(positions):
+        raise Unsupported("it was fitted on another number of columns")
+    if header("postprocessor") not in LINKS:
         raise Unsupported(f"its output is transformed by {header('postprocessor')}")
     accessors = [imported.get_tree_accessor(t) for t in range(imported.num_tree)]
     sizes = [tree.get_field("num_nodes")[0] for tree in accessors]
@@ -106,7 +108,7 @@ def _imported(import_with: Callable[[Any], Any]) -> Any:
 
 
 def _level_sets(trees: Trees, accessors: list[Any], node_types: Array) -> LevelSets:
-    sets = {}
+    sets: LevelSets = {}
     for root, tree in zip(trees.roots, accessors, strict=True):
         if tree.get_field("has_categorical_split")[0]:
             listed, begin, end, to_right = (
@@ -135,7 +137,7 @@ def _add_level_splits(
         go_right = np.repeat(trees.missing_right[members, None], FIRST_LEVEL + len(seen_as), 1)
         is_unknown = np.isnan(seen_as)
         is_missing = is_unknown | within(seen_as, missing_range)
-        for levels, node in zip(go_right[:, FIRST_LEVEL:], members, strict=True):
+        for levels, node in zip(go_right[:, FIRST_LEVEL:], members.tolist(), strict=True):
             if node in sets:
                 goes = np.isin(seen_as, sets[node][0]) == sets[node][1]
                 present = ~(is_missing if categories_go_missing else is_unknown)

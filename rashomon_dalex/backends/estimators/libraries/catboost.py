@@ -12,6 +12,10 @@ class LibraryAdapter(EstimatorAdapter):
     made_up_name = r"\d+"
 
     @property
+    def is_fitted(self) -> bool:
+        return self.original.is_fitted()
+
+    @property
     def _loss(self) -> str:
         return self.original.get_all_params().get("loss_function", "").partition(":")[0]
 

@@ -24,6 +24,11 @@ DECISIONS = re.compile(r"(?<=^decision_type=).*", re.MULTILINE)
 class LibraryAdapter(EstimatorAdapter):
     made_up_name = r"Column_\d+"
 
+    @classmethod
+    def members_of(cls, thing: Any) -> None:
+        if type(thing).__name__ == "CVBooster":
+            raise InputError("A CVBooster holds one model for each fold. Pass its .boosters.")
+
     @property
     def _booster(self) -> Any:
         return getattr(self.original, "booster_", self.original)

@@ -24,9 +24,11 @@ class LibraryAdapter(EstimatorAdapter):
     made_up_name = r"x\d+"
 
     @property
+    def is_fitted(self) -> bool:
+        return hasattr(self.original, "model")
+
+    @property
     def _model(self) -> Any:
-        if not hasattr(self.original, "model"):
-            raise InputError(f"{self.family} is not fitted. Pass the result of its .fit().")
         return self.original.model
 
     @property
@@ -72,6 +74,10 @@ class LibraryAdapter(EstimatorAdapter):
         if (names := self._predictors) is None:
             return None
         return list(dict.fromkeys([*names, *(name for name, _ in self._offsets.values())]))
+
+    def takes_width(self, n_columns: int) -> bool:
+        """With or without a column for the constant."""
+        return super().takes_width(n_columns) or n_columns == len(self._exog_names)
 
     def categorical_inputs(self) -> set[str]:
         found = re.findall(rf"\bC\(\s*(?:{VARIABLE})\s*[,)]", self._terms or "")
@@ -127,8 +133,6 @@ class LibraryAdapter(EstimatorAdapter):
         found = {}
         for role in ("offset", "exposure"):
             values = getattr(self._model, role, None)
-            if values is None and getattr(self._model, f"_has_{role}", False):
-                raise self._no_column_for(role)  # remove_data() has dropped the values
             if values is not None and np.any(values):
                 found[role] = self._column_behind(role, np.asarray(values, dtype=np.float64))
         return found

@@ -90,7 +90,7 @@ class LibraryAdapter(EstimatorAdapter):
             raise Unsupported("it is XGBoost's linear booster")
         known = zip(positions, self._categories(), strict=False)
         return read_trees(
-            lambda treelite: treelite.frontend.from_xgboost(trees),
+            lambda treelite: treelite.frontend.from_xgboost_json(_without_levels(trees)),
             columns,
             positions,
             rounds_inputs=True,
@@ -106,6 +106,14 @@ class LibraryAdapter(EstimatorAdapter):
             return []
         categories = self._booster.get_categories(export_to_arrow=True)
         return [] if categories.empty() else categories.to_arrow()
+
+
+def _without_levels(booster: Any) -> str:
+    """The model as JSON, without the names of its levels, for which treelite would refuse it."""
+    text = booster.save_raw("json").decode()
+    if "c" not in (booster.feature_types or ()):
+        return text
+    return json.dumps(json.loads(text, object_hook=lambda d: {k: d[k] for k in d if k != "cats"}))
 
 
 def _rounding_to(value: float | None) -> tuple[float, float] | None:
