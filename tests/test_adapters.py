@@ -339,11 +339,17 @@ def test_boosters_with_categories_in_another_order_than_in_training():
     assert_predicts(set_of(booster, train, test), test, booster.predict(TEST[x.columns]), True)
 
 
-def test_a_level_that_xgboost_refuses_matters_only_if_a_row_holds_it():
-    model = xgb.XGBRegressor(**XGB, enable_categorical=True).fit(TRAIN[["kind", "a"]], TRAIN["y"])
-    expected = model.predict(TEST[["kind", "a"]])
-    train = TRAIN.assign(kind=TRAIN["kind"].cat.add_categories("unused"))
-    assert_predicts(set_of(model, train), TEST, expected)
+def test_a_model_that_refuses_the_probes_is_scored_by_predict():
+    class Picky(lgb.LGBMRegressor):
+        def predict(self, x):
+            if (x == 0).any(axis=None):
+                raise ValueError("no zeros")
+            return super().predict(x)
+
+    model = Picky(**LGB).fit(TRAIN[AB], TRAIN["y"])
+    rset = set_of(model)
+    assert_predicts(rset, TEST, model.predict(TEST[AB]))
+    assert "no zeros" in rset.engines.to_string()
 
 
 def test_a_model_that_is_not_fitted_is_named():
