@@ -358,6 +358,11 @@ def test_a_model_that_is_not_fitted_is_named():
             set_of(model)
 
 
+def test_lightgbms_cross_validation_is_no_model():
+    with pytest.raises(rd.InputError, match="Pass its .boosters"):
+        set_of(lgb.CVBooster())
+
+
 def test_the_codes_of_a_model_that_a_function_trains_are_matched():
     def learner(x, y):
         return LogisticRegression().fit(x, LabelEncoder().fit_transform(y))

@@ -12,6 +12,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.backends.estimators.adapter import EstimatorAdapter, class_codes
 from rashomon_dalex.backends.estimators.treelite_reader import read_trees
 from rashomon_dalex.data.rows import Schema
+from rashomon_dalex.errors import InputError
 from rashomon_dalex.scoring.model import Formula
 
 NEAR_ZERO = float(np.float32(1e-35))
