@@ -6,11 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from rashomon_dalex.backends.estimators.adapter import FunctionAdapter
+from rashomon_dalex.backends.estimators.adapter import (
+    EstimatorAdapter,
+    FunctionAdapter,
+    columns_for,
+)
 from rashomon_dalex.backends.interface import Adapter, distinct_labels, libraries_of
 from rashomon_dalex.backends.registry import backend_of
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.errors import InputError
+from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection.member_explainers import Predict
 
 OTHER_DISTRIBUTION = 0.5
@@ -23,12 +28,19 @@ class Candidate:
     adapter: Adapter
     explainer: Any = None
 
-    def input_names(self, available: list[Hashable]) -> list[Hashable]:
-        """By the model's own account, else its Explainer's columns, else all."""
-        if (names := self.adapter.input_names()) is not None:
-            return names
+    def inputs(self, available: list[Hashable], target: Hashable) -> list[Hashable]:
+        """Its columns: by the model's own account, else its Explainer's, else all."""
         has_data = self.explainer is not None and self.explainer.data is not None
-        return list(self.explainer.data.columns) if has_data else available
+        explained = list(self.explainer.data.columns) if has_data else []
+        # PyCaret lists its target among its inputs, and predicts an Explainer's rows without it.
+        spare = [target] if has_data and target not in [*explained, *available] else []
+        found = columns_for(self.label, self.adapter, [*available, *spare], explained or available)
+        return [name for name in found if name not in spare]
+
+    def categorical(self, inputs: list[Hashable]) -> list[Hashable]:
+        """Those of its `inputs` that it treats as categories, whatever it calls them."""
+        own, names = self.adapter.categorical_inputs(), self.adapter.input_names() or inputs
+        return [column for name, column in zip(names, inputs, strict=False) if str(name) in own]
 
 
 def gather(models: Any) -> tuple[list[Candidate], list[str]]:
@@ -36,6 +48,8 @@ def gather(models: Any) -> tuple[list[Candidate], list[str]]:
     found: dict[Hashable, Candidate] = {}
     notes = []
     for candidate in _candidates(models, None):
+        if isinstance(candidate.adapter, EstimatorAdapter) and not candidate.adapter.is_fitted:
+            raise InputError(f"{candidate.label} is not fitted. Fit it, or train it with rd.fit.")
         first = found.setdefault(candidate.adapter.identity, candidate)
         if first is not candidate:
             notes.append(f"{first.label} was given again as {candidate.label}, and counts once.")
@@ -74,17 +88,17 @@ def _explainers_adapter(explainer: Any) -> Adapter:
     return FunctionAdapter(explainer.model, function)
 
 
-def check_explainer(candidate: Candidate, class_order: list[int], dataset: Dataset) -> None:
+def check_explainer(candidate: Candidate, model: Model, dataset: Dataset) -> None:
     """Refuse a ready-made Explainer that predicts another class or scale than the set shows."""
     target, explainer = dataset.target, candidate.explainer
-    if target.task == "binary":
+    if target.task == "binary" and not model.function_gives_all_classes:
         function = explainer.predict_function
         if isinstance(function, Predict):
             own = function.scorer.models[0].class_order
             predicts_second = not own or bool(own[function.scorer.target.positive])
         else:
             predicts_second = True
-        if bool(class_order[target.positive]) != predicts_second:
+        if bool(model.class_order[target.positive]) != predicts_second:
             other = target.classes[1 - target.positive]
             raise InputError(
                 f"The Explainer {candidate.label} predicts the other class, {other!r}, not "
