@@ -436,3 +436,10 @@ def test_an_autogluon_predictor_is_a_pool_that_outlives_its_folder(y, n_folds, t
         np.testing.assert_allclose(predicted(loaded, TEST, name), values, atol=1e-6)
     with pytest.raises(rd.InputError, match="where it is gone"):
         rd.RashomonSet(predictor, train, test=TEST)
+
+
+def test_fit_finds_lightgbms_names_with_spaces():
+    train, test = (p[[*AB, "y"]].rename(columns={"a": "a 1"}) for p in (TRAIN, TEST))
+    rset = rd.fit({"model": lgb.LGBMRegressor(**LGB)}, train, "y", test=test, verbose=False)
+    model = lgb.LGBMRegressor(**LGB).fit(train[["a 1", "b"]], train["y"])
+    assert_predicts(rset, test, model.predict(test[["a 1", "b"]]))

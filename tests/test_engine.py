@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn import ensemble
-from sklearn.pipeline import make_pipeline
 from xgboost import XGBClassifier, XGBRegressor
 
 import rashomon_dalex as rd
@@ -234,12 +233,6 @@ def test_a_model_that_refuses_missing_values_gets_no_answer_from_the_engine(post
     assert post_set.engines.loc["boosting", "engine"] == "in-process"
     with pytest.raises(rd.ModelError, match="boosting failed to predict"):
         post_set.predict(post_data[1][:3].assign(x1=np.nan))
-
-
-def test_pipelines_stay_on_the_general_path(post_data):
-    train, test = post_data
-    pipeline = make_pipeline(ensemble.RandomForestRegressor(2)).fit(train[["x1"]], train["y"])
-    assert rd.RashomonSet([pipeline], train, "y", test=test).engines["engine"].item() == "predict"
 
 
 @given(st.floats(-1e30, 1e30), st.booleans())

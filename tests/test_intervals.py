@@ -139,3 +139,20 @@ def test_fitted_models_get_a_valid_band_from_the_test_rows():
     assert min(np.mean(held[::2]), np.mean(held[1::2])) > 0.9
     assert np.mean(corrected_errors) < 0.25
     assert "It rests on the test rows alone." in profile.caption()
+
+
+def test_no_band_crosses_a_wide_gap_in_the_rows(formula_set):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"a": rng.random(400) + 9 * rng.integers(2, size=400)})
+    data["y"] = data["a"] + rng.normal(size=400)
+    profile = formula_set({"line": lambda d: d["a"]}, data).model_profile(
+        variable_splits={"a": [-1, 0.5, 1.2, 5, 9.5, 11]}
+    )
+    assert profile.to_frame()["conf_low"].notna().tolist() == [
+        False,
+        True,
+        True,
+        False,
+        True,
+        False,
+    ]

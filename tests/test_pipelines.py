@@ -247,6 +247,16 @@ def test_unseen_levels_and_missing_values_behave_as_in_the_pipeline(last):
             predicted(strict_set, rows)
 
 
+def test_missing_values_that_are_imputed_stay_in_the_engine_though_others_are_refused():
+    x, y = table()
+    model = fitted([coded().set_params(remainder="passthrough"), Ridge()], x, y)
+    rset, expected = set_of(model, x, y), model.predict(x)
+    with pytest.raises(ModelError, match="NaN"):
+        predicted(rset, x.assign(b=np.nan))
+    model.predict = None  # so that only the engine can answer
+    np.testing.assert_allclose(predicted(rset, x), expected)
+
+
 def test_a_declared_level_that_the_encoder_refuses_does_not_stop_the_set():
     x, y = table(missing=False)
     x["town"] = pd.Categorical(x["town"], list("pqrsz"))
@@ -314,7 +324,8 @@ def test_a_search_is_refused_unless_an_explainer_wraps_it(kind):
 
 
 @pytest.mark.parametrize(
-    "model", [Ridge(), make_pipeline(coded(), Ridge()), make_pipeline(coded(), XGBRegressor())]
+    "model",
+    [Ridge(), LGBMRegressor(), XGBClassifier(), make_pipeline(coded(), XGBRegressor())],
 )
 def test_an_unfitted_estimator_points_to_fit(model):
     with pytest.raises(InputError, match=r"not fitted.*rd\.fit"):

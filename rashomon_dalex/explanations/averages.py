@@ -1,7 +1,7 @@
 """Curves that average single rows' curves: partial dependence, and dalex's kernel profiles."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows, distinct_rows
 from rashomon_dalex.explanations.groups import Groups
+from rashomon_dalex.scoring.means import direct_mean, from_summands, has_direct_mean, summands
 from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.scoring.scorer import Scorer
 
@@ -34,9 +35,36 @@ def partial_dependence(
 ) -> Averages:
     """If the query's rows were changed, their `unchanged` form decides their groups."""
     unchanged = query.rows if unchanged is None else unchanged
+    if scorer.in_process:
+        scorer.engines()
+        needed = dict.fromkeys(one for model in scorer.models for one in summands(model, query))
+        if direct := [model for model in needed if has_direct_mean(model, query)]:
+            others = replace(scorer, models=[model for model in needed if model not in direct])
+            found = _row_by_row(others, query, groups, bar, NO_ROWS, unchanged).curves
+            curves = dict(zip(others.models, found, strict=True))
+            weights = groups.weights(unchanged)
+            for model in direct:
+                curves[model] = np.array([direct_mean(model, query, w) for w in weights])
+            of_members = [from_summands(model, query, curves) for model in scorer.models]
+            return Averages(np.array(of_members), mean_ice(scorer, query, kept))
+    return _row_by_row(scorer, query, groups, bar, kept, unchanged)
+
+
+def mean_ice(scorer: Scorer, query: Query, kept: Array) -> Array:
+    batches = scorer.answer(Query(query.rows[kept], query.sweeps))
+    none = np.empty((0, query.width, scorer.target.n_outputs))
+    return np.concatenate([none, *(batch.mean(axis=0) for _, batch in batches)])
+
+
+def _row_by_row(
+    scorer: Scorer, query: Query, groups: Groups, bar: Any, kept: Array, unchanged: Rows
+) -> Averages:
     shape = (len(scorer.models), len(groups), query.width, scorer.target.n_outputs)
     sums, totals = np.zeros(shape), np.zeros(len(groups))
     ice = np.empty((len(kept), *shape[2:]))
+    if not scorer.models:
+        bar.update(len(query.rows))
+        return Averages(sums, ice)
     for start in range(0, len(query.rows), ROWS_COMPARED):
         chunk = slice(start, start + ROWS_COMPARED)
         # Tables of few, discrete columns repeat many rows, which need scoring only once.

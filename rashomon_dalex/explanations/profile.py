@@ -13,6 +13,7 @@ from rashomon_dalex.explanations import profile_notes
 from rashomon_dalex.explanations.averages import (
     Averages,
     kernel_profile,
+    mean_ice,
     over_batches,
     partial_dependence,
 )
@@ -121,9 +122,8 @@ def _partial(request: Request, query: Query, kept: Array, bar: Any) -> Averages:
     def means(rows: Rows) -> Array:
         return partial_dependence(scorer, Query(rows, query.sweeps), groups, bar).curves
 
-    of_kept = scorer.answer(Query(query.rows[kept], query.sweeps))
-    ice = np.concatenate([batch.mean(axis=0) for _, batch in of_kept])
-    return Averages(over_batches(request.used_rows.batches(), groups, means), ice)
+    curves = over_batches(request.used_rows.batches(), groups, means)
+    return Averages(curves, mean_ice(scorer, query, kept))
 
 
 def _local(request: Request, query: Query, type: str, span: float | None, bar: Any) -> Array:

@@ -22,6 +22,8 @@ from rashomon_dalex.scoring.scorer import Scorer
 
 FEWEST_SMOOTHED_VALUES = 6
 FEWEST_ROWS = 20
+FARTHEST_SHARE, FARTHEST_IN_MEAN_GAPS = 0.1, 4
+"""How far from the nearest row a grid value is still informed; the larger of the two counts."""
 JACKKNIFE_SHARE, FEWEST_JACKKNIFE_ROWS = 0.1, 50
 
 
@@ -112,8 +114,7 @@ class _Design:
         used = np.isin(values, line) if is_discrete else ~np.isnan(values) & ~grid.is_code(values)
         if len(own := values[used := used & in_group]) >= FEWEST_ROWS:
             is_smooth = not is_discrete and len(np.unique(own)) >= FEWEST_SMOOTHED_VALUES
-            in_range = (points >= own.min()) & (points <= own.max())
-            if (reached := in_range if is_smooth else np.isin(points, own)).any():
+            if (reached := _among(points, own) if is_smooth else np.isin(points, own)).any():
                 bases = (Basis.splines if is_smooth else Basis.levels)(own, points[reached])
                 dependence = predictors.dependence(grid.position, used[in_group])
                 designs.append(cls(used, reached, bases, dependence))
@@ -146,6 +147,15 @@ class _Design:
             averaging[:, self.reached],
             clustered,
         )
+
+
+def _among(points: Array, values: Array) -> Array:
+    """Which points lie within the values' range, and not in a wide gap between them."""
+    values = np.sort(values)
+    above = np.searchsorted(values, points).clip(1, len(values) - 1)
+    distances = np.minimum(points - values[above - 1], values[above] - points)
+    widest = max(FARTHEST_SHARE, FARTHEST_IN_MEAN_GAPS / len(values)) * np.ptp(values)
+    return (distances >= 0) & (distances <= widest)
 
 
 def _without_folds(request: Request, scorers: list[Scorer], query: Query, bar: Any) -> Array:

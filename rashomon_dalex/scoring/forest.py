@@ -36,13 +36,8 @@ class Forest(Formula):
     offset: Array
     """One per output."""
     scale: float = 1.0
-    zero_is_missing: bool = False
     missing_range: tuple[float, float] | None = None
     """The least and the greatest number that the model takes for missing."""
-
-    def __post_init__(self) -> None:
-        if self.zero_is_missing:
-            self.missing_range = (0.0, 0.0)
 
     def raw(self, query: Query, answers: Answers) -> Array:
         if not query.sweeps:
@@ -60,28 +55,39 @@ class Forest(Formula):
 
     def split_points(self) -> tuple[Array, Array]:
         nodes = self.trees.nodes[::-1]
-        nodes = nodes[np.isfinite(nodes["threshold"])]
+        # LightGBM splits at ±1e-35 to single out 0. It takes that very number for 0 in a dense
+        # table but not in a sparse one, and no data holds it.
+        size = np.abs(nodes["threshold"])
+        nodes = nodes[np.isfinite(size) & ((size == 0) | (size > 1e-30))]
         return nodes["column"], nodes["threshold"]
 
-    def _inputs(self, x: Array) -> tuple[Array, Array]:
+    def grid_inputs(self, query: Query) -> tuple[Array, Array, Array]:
+        """Each column's part of the grid; the grid, with NaN for what is missing; its slots."""
+        positions = [sweep.position for sweep in query.sweeps]
+        spans = np.zeros((len(self.n_levels), 2), dtype=np.int64)
+        spans[positions] = np.column_stack([query.edges[:-1], query.edges[1:]])
+        n_levels = np.repeat(self.n_levels[positions], np.diff(query.edges))
+        grid = np.where(
+            within(query.grid, self.missing_range) & (n_levels == 0), np.nan, query.grid
+        )
+        return spans, grid, slots(grid, n_levels)
+
+    def inputs(self, x: Array) -> tuple[Array, Array]:
         if self.missing_range:
             x = np.where(within(x, self.missing_range) & (self.n_levels == 0), np.nan, x)
         x = np.ascontiguousarray(x)
         return x, slots(x, self.n_levels)
 
     def _predict(self, x: Array) -> Array:
-        inputs = self._inputs(x)
+        inputs = self.inputs(x)
         sums = np.zeros((len(self.offset), len(x)))
         for output, row_sums in enumerate(sums):
             kernels.predict(*self.trees.of_output(output), *inputs, row_sums)
         return sums.T * self.scale + self.offset
 
     def _sweep(self, query: Query) -> Array:
-        positions = [sweep.position for sweep in query.sweeps]
-        spans = np.zeros((len(self.n_levels), 2), dtype=np.int64)
-        spans[positions] = np.column_stack([query.edges[:-1], query.edges[1:]])
-        grid_slots = slots(query.grid, np.repeat(self.n_levels[positions], np.diff(query.edges)))
-        inputs = (*self._inputs(query.rows.x), spans, query.grid, grid_slots, self.n_levels > 0)
+        spans, _, grid_slots = self.grid_inputs(query)  # the walk needs the grid in order
+        inputs = (*self.inputs(query.rows.x), spans, query.grid, grid_slots, self.n_levels > 0)
         sums = np.zeros((len(self.offset), len(query.rows), query.width))
         for output, curves in enumerate(sums):
             kernels.sweep(*self.trees.of_output(output), *inputs, curves)

@@ -13,17 +13,17 @@ NODE = np.dtype(
 """The right child follows the left. A leaf is its own left child and never goes right."""
 
 LANES = 64
-_compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
-@_compiled
-def _child(node: Any, bits: Array, value: float, slot: Any) -> Any:
+@compiled
+def child(node: Any, bits: Array, value: float, slot: Any) -> Any:
     # One rule for every split: past the threshold, or in a slot whose bit is set.
     in_set = (bits[np.uint64(node.bits + (slot >> 3))] >> (slot & 7)) & 1
     return np.uint32(node.left + (in_set | (value >= node.threshold)))
 
 
-@_compiled
+@compiled
 def predict(
     nodes: Array, bits: Array, leaves: Array, roots: Array, x: Array, slots: Array, sums: Array
 ) -> None:
@@ -41,12 +41,12 @@ def predict(
                     node = nodes[at[lane]]
                     moved |= node.is_leaf ^ 1
                     j = node.column
-                    at[lane] = _child(node, bits, values[lane, j], places[lane, j])
+                    at[lane] = child(node, bits, values[lane, j], places[lane, j])
             for lane in range(len(values)):
                 sums[np.uint64(start + lane)] += leaves[at[lane]]
 
 
-@_compiled
+@compiled
 def sweep(
     nodes: Array,
     bits: Array,
@@ -82,7 +82,7 @@ def sweep(
                 forks[n_forks] = at
                 n_forks += (last_walk[j] != walk) & (spans[j, 0] < spans[j, 1])
                 last_walk[j] = walk
-                at = _child(nodes[at], bits, values[j], places[j])
+                at = child(nodes[at], bits, values[j], places[j])
             own = leaves[at]
             own_sums[row] += own
             for fork in range(n_forks):
@@ -94,7 +94,7 @@ def sweep(
                         while not nodes[at].is_leaf:
                             j = nodes[at].column
                             slot = grid_slots[point] if j == swept else places[j]
-                            at = _child(nodes[at], bits, values[j], slot)
+                            at = child(nodes[at], bits, values[j], slot)
                         steps[point] += leaves[at] - own
                     continue
                 at, high, n_pending, previous = forks[fork], end, 0, own
@@ -113,7 +113,7 @@ def sweep(
                             np.uint64(pending[n_pending, 1]),
                         )
                     elif node.column != swept:
-                        at = _child(node, bits, values[node.column], places[node.column])
+                        at = child(node, bits, values[node.column], places[node.column])
                     else:
                         cut, left_over = low, np.uint64(high - low)
                         while left_over > 1:
@@ -133,7 +133,7 @@ def sweep(
                 curves[row, point] = own_sums[row] + total
 
 
-@_compiled
+@compiled
 def rectified_layer(
     starts: Array, slopes: Array, grid: Array, weights: Array, biases: Array, out: Array
 ) -> None:

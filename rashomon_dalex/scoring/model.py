@@ -69,7 +69,8 @@ class Model(ABC):
         """The model itself vouches for the scale and class of what it predicts."""
         self.formula: Formula | None = None
         self.why_plain: str | None = None
-        self.takes_missing = True
+        self.refuses_missing: Array = np.zeros(len(columns), dtype=bool)
+        """For each column, whether a missing value must go to the model's own predict."""
         self._fold_models: dict[int, Model] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -112,7 +113,7 @@ class Model(ABC):
         return None
 
     def formula_covers(self, rows: Rows) -> bool:
-        if self.formula is None or not (self.takes_missing or not np.isnan(rows.x).any()):
+        if self.formula is None or np.isnan(rows.x[:, self.refuses_missing]).any():
             return False
         if self.takes_users_frames and marks_of(rows.x).any():
             return False  # a formula has one missing value, where the model may tell None from NaN

@@ -1,6 +1,7 @@
 """Read each model once, and keep its formula only if it matches the model's own `predict`."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -28,11 +29,13 @@ def read_and_check(models: Iterable[Model], rows: Rows) -> None:
     if not (formulas := _read(models, sample)):
         return
     notable = notable_probes(sample, notable_values(rows))
+    has_missing = np.asarray(np.isnan(rows.x).any(axis=0))
     for batch in batches(formulas):
         candidates = {model: formulas[model] for model in batch}
         bases = [base for formula in candidates.values() for base in formula.bases]
+        probed = list(dict.fromkeys([*batch, *bases]))
         try:
-            query, own = _probe(list(dict.fromkeys([*batch, *bases])), candidates, sample, notable)
+            query, own = _probe(probed, candidates, sample, notable, has_missing)
         except ModelError as error:  # made-up rows may hold what it refuses, such as a new level
             for model in batch:
                 model.why_plain = f"its formula could not be checked, as {error}"
@@ -75,18 +78,32 @@ def _read(models: Iterable[Model], sample: Rows) -> dict[Model, Formula]:
 
 
 def _probe(
-    models: Sequence[Model], formulas: dict[Model, Formula], sample: Rows, notable: Rows
+    models: Sequence[Model],
+    formulas: dict[Model, Formula],
+    sample: Rows,
+    notable: Rows,
+    has_missing: Array,
 ) -> tuple[Query, dict[Model, Array]]:
+    """Probes with missing values in every column, or else where the data has them, or else none.
+
+    A model must go on refusing the other missing values, rather than get an answer from us.
+    """
     complete = Rows.concat([notable, complete_probes(sample, list(formulas.values()))])
     incomplete = incomplete_probes(sample, unseen_levels=models[0].knows_unseen_levels)
-    query = Query(Rows.concat([complete, incomplete]))
-    try:
-        return query, own_answers(models, query)
-    except ModelError:
-        # Such a model must go on refusing missing values, rather than get an answer from us.
-        for model in models:
-            model.takes_missing = False
-        return Query(complete), own_answers(models, Query(complete))
+    filled = np.resize(complete.x, incomplete.x.shape)
+    for may_miss in (np.ones_like(has_missing), has_missing):
+        x = np.where(may_miss, incomplete.x, filled)
+        query = Query(Rows.concat([complete, incomplete.with_x(x)]))
+        with suppress(ModelError):
+            own = own_answers(models, query)
+            if not any(np.isnan(answer).any() for answer in own.values()):
+                break
+    else:
+        may_miss, query = np.zeros_like(has_missing), Query(complete)
+        own = own_answers(models, query)
+    for model in models:
+        model.refuses_missing = ~may_miss
+    return query, own
 
 
 def _relative_gap(answer: Array, own: Array) -> float:

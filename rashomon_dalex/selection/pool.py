@@ -18,7 +18,6 @@ from rashomon_dalex.selection.metrics import Metric
 from rashomon_dalex.selection.set_facts import SetFacts
 
 TIE = 1e-12
-PROBE_SAMPLE = 500
 AUTO_ROWS_IN_PROCESS = 10_000
 AUTO_ROWS_BY_PREDICT = 1_000
 RARE_SHARE = 0.05
@@ -74,7 +73,7 @@ class Pool:
 
 
 def scorer_of(models: Sequence[Model], dataset: Dataset, *, in_process: bool) -> Scorer:
-    return Scorer(models, dataset.target, dataset.rows.sample(PROBE_SAMPLE, 0), in_process)
+    return Scorer(models, dataset.target, dataset.rows, in_process)
 
 
 def check_epsilon(epsilon: Any, epsilon_type: Any) -> None:

@@ -24,6 +24,8 @@ def class_codes(n_classes: int) -> list[str]:
 class EstimatorAdapter(Adapter):
     backend = "estimators"
     function: PredictFunction | None = None
+    on_one_core: ClassVar[dict[str, Any]] = {}
+    """The parameters that keep a learner to one core, where OpenMP's limit does not."""
     made_up_name: ClassVar[str | None] = None
     """A pattern for the names that the library gives to the columns of an array."""
 

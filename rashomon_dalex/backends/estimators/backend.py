@@ -6,6 +6,7 @@ from typing import Any
 
 from rashomon_dalex.backends.estimators import saving
 from rashomon_dalex.backends.estimators.libraries import adapter_class, adapter_for
+from rashomon_dalex.backends.estimators.libraries.sklearn import check_fitted
 from rashomon_dalex.backends.estimators.model import EstimatorModel
 from rashomon_dalex.backends.interface import Adapter, Backend
 from rashomon_dalex.data.dataset import Dataset
@@ -19,6 +20,7 @@ class EstimatorBackend(Backend):
         return adapter_class(thing).members_of(thing)
 
     def adapt(self, original: Any) -> Adapter:
+        check_fitted(original)
         return adapter_for(original)
 
     def bind(

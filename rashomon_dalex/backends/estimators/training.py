@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.backends.estimators.adapter import EstimatorAdapter
+from rashomon_dalex.backends.estimators.adapter import EstimatorAdapter, columns_for
 from rashomon_dalex.backends.estimators.learners import EstimatorLearner, Learner, Learners, fitted
 from rashomon_dalex.backends.estimators.libraries import adapter_for
 from rashomon_dalex.backends.estimators.model import EstimatorModel
@@ -119,8 +119,7 @@ def _tried(
 ) -> Model:
     """The model, once it and its fold models have predicted rows that they never saw."""
     whole, *of_folds = adapters
-    names = {str(name): name for name in dataset.rows.names}
-    inputs = [names[str(name)] for name in whole.input_names() or names]
+    inputs = columns_for(label, whole, dataset.rows.names)
     model = EstimatorModel.bound(label, whole, inputs, dataset, of_folds)
     if isinstance(learner, EstimatorLearner):
         model.is_meaning_known = learner.task is not None

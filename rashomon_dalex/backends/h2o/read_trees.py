@@ -44,8 +44,8 @@ def read_forest(model: Description, sample: Rows, predict: Callable[[Rows], Arra
             link, XGBOOST_BASE_SCORE
         )
         settings["offset"] += margin
-        settings |= {"float32": True, "zero_is_missing": model.output["sparse"]}
-        link = links.in_float32(link)
+        settings |= {"float32": True, "missing_range": (0, 0) if model.output["sparse"] else None}
+        link = link if link is links.identity else links.in_float32(link)
     else:
         _place_splits(trees, feature_codes, features, nodes["levels"], model, columns)
         if model.algo == "gbm":

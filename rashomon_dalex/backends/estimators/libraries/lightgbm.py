@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ DECISIONS = re.compile(r"(?<=^decision_type=).*", re.MULTILINE)
 
 
 class LibraryAdapter(EstimatorAdapter):
+    on_one_core: ClassVar[dict[str, Any]] = {"n_jobs": 1}
     made_up_name = r"Column_\d+"
 
     @classmethod

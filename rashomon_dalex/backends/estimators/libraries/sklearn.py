@@ -68,26 +68,16 @@ class LibraryAdapter(EstimatorAdapter):
         first = self._first_step
         return super().input_names() if first is self.original else adapter_for(first).input_names()
 
+    @property
+    def may_lack_names(self) -> bool:
+        first = self._first_step
+        return first is not self.original and adapter_for(first).may_lack_names
+
     def categorical_inputs(self) -> set[str]:
         if len(self._steps) == 1 and self._steps[0] is not self.original:
             return adapter_for(self._steps[0]).categorical_inputs()
         names = self.input_names()
         return {str(names[f.source]) for f in self._features() if names and f.is_coded}
-
-    def check(self, label: str, *, has_classes: bool) -> None:
-        from sklearn.exceptions import NotFittedError
-        from sklearn.utils.validation import check_is_fitted
-
-        last = self._steps[-1]
-        try:
-            # A user's own class need not mark itself as fitted.
-            if libraries_of(last)[0] in KNOWN and hasattr(last, "fit"):
-                check_is_fitted(last)
-        except NotFittedError:
-            raise InputError(
-                f"{label} is not fitted. Fit it first, or let rd.fit(learners, data, y) train it."
-            ) from None
-        super().check(label, has_classes=has_classes)
 
     def read(self, columns: Schema, positions: list[int]) -> Formula:
         *steps, last = self._steps
@@ -131,6 +121,23 @@ class LibraryAdapter(EstimatorAdapter):
             return features_after(steps, steps[0].n_features_in_)
         except Unsupported:
             return []
+
+
+def check_fitted(model: Any) -> None:
+    """For any library's estimators with scikit-learn's interface."""
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    last = (flattened(model) or [model])[-1]
+    try:
+        # A user's own class need not mark itself as fitted.
+        if libraries_of(last)[0] in KNOWN and "sklearn" in libraries_of(last):
+            check_is_fitted(last)
+    except NotFittedError:
+        raise InputError(
+            f"{type(last).__name__} is not fitted. "
+            "Fit it first, or let rd.fit(learners, data, y) train it."
+        ) from None
 
 
 def _as_ensemble(model: Any) -> Any:

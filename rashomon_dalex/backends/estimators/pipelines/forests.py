@@ -28,7 +28,7 @@ def read_forest(last: EstimatorAdapter, received: FeatureMap) -> Forest:
     forest = last.read(tuple(column for column, _ in described), list(range(len(described))))
     if not isinstance(forest, Forest):
         raise Unsupported(f"the engine does not read {last.family} after other steps")
-    if forest.zero_is_missing or getattr(forest, "missing_range", None):
+    if forest.missing_range:
         raise Unsupported("its last step takes some numbers for missing values")
     table, n_levels = forest.trees, level_counts(received.columns)
     trees = _as_trees(table, len(forest.offset))
