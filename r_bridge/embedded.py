@@ -4,17 +4,17 @@ import atexit
 import re
 import shutil
 import subprocess
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from r_bridge import interrupts
+from r_bridge import callbacks, interrupts
 from r_bridge.cxx_runtime import runtime_of_r
 from r_bridge.errors import RUnavailableError
 
 PACKAGE = "rashomonDALEX"
 SOURCE = Path(__file__).with_name(PACKAGE)
-NEEDED = ["DALEX", "generics", "ggplot2", "rlang"]
+NEEDED = ["codetools", "DALEX", "generics", "ggplot2", "rlang"]
 
 
 @cache
@@ -71,6 +71,7 @@ def namespace() -> Any:
         call("function(name, at) loadNamespace(name, lib.loc = at)", PACKAGE, str(_install()))
     loaded = call("asNamespace", PACKAGE)
     call("function(package, serve) package$use_transport(serve)", loaded, _transport())
+    callbacks.connect(partial(_call_back, call("function(package) package$answer_python", loaded)))
     return loaded
 
 
@@ -79,16 +80,17 @@ def _transport() -> Any:
     from r_bridge.server import serve
 
     def carry(request: Any, call_r: Any) -> Any:
-        def call_back(message: bytearray) -> bytes:
-            with interrupts.for_r():
-                reply = call_r(as_raw(message))
-            return bytes(as_bytes(reply))
-
         with interrupts.for_python():
-            return as_raw(serve(as_bytes(request), call_back))
+            return as_raw(serve(as_bytes(request), partial(_call_back, call_r)))
 
     atexit.register(_transport.cache_clear)  # any later, rpy2 fails to free it and says so
     return robjects().rinterface.rternalize(carry)
+
+
+def _call_back(call_r: Any, message: bytearray) -> bytes:
+    with interrupts.for_r():
+        reply = call_r(as_raw(message))
+    return bytes(as_bytes(reply))
 
 
 def _check_r_packages() -> None:

@@ -3,20 +3,21 @@
 import inspect
 import secrets
 import warnings
-import weakref
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import rashomon_dalex as rd
-from r_bridge import values, wire
+from r_bridge import callbacks, values, wire
+from r_bridge.models import RLearner, RModel
 from rashomon_dalex.errors import InputError, RashomonWarning, not_among
 from rashomon_dalex.rashomon_set import RashomonSet
 from rashomon_dalex.results.table import Table
-
-Transport = Callable[[bytearray], Any]
+from rashomon_dalex.storage import folder, manifest
 
 IN_R_WORDS = {
     "rashomon_dalex.automl": "rashomon_automl()",
+    "rashomon_dalex.fit": "rashomon_fit()",
+    "RError: ": "",
     "test=(X, y)": "test=list(X, y)",
     "=True": "=TRUE",
     "=False": "=FALSE",
@@ -27,54 +28,30 @@ IN_R_WORDS = {
 
 _sets: dict[str, RashomonSet] = {}
 """The sets that R holds, by a random key that no other session can have."""
-_dropped_functions: list[str] = []
-"""R functions that Python no longer needs, for R to forget."""
 
 
-class RError(RuntimeError):
-    """An R function that Python called has failed."""
-
-
-class RFunction:
-    def __init__(self, fields: dict[str, Any], call_r: Transport) -> None:
-        self._key, self._call_r = fields["key"], call_r
-        self.__name__ = fields["name"]
-        if fields["takes_weights"]:
-            weights = inspect.Parameter("sample_weight", inspect.Parameter.KEYWORD_ONLY)
-            self.__signature__ = inspect.Signature([weights])
-        weakref.finalize(self, _dropped_functions.append, self._key)
-
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
-        listed = wire.Vector(wire.Type.LIST, [values.encode(value) for value in arguments])
-        request = values.encode({"key": self._key, "arguments": listed, "named": named})
-        reply = _decode(self._call_r(wire.dumps(request)), self._call_r)
-        if "interrupted" in reply:
-            raise KeyboardInterrupt
-        if "error" in reply:
-            raise RError(reply["error"])
-        return reply["value"]
-
-
-def serve(request: Any, call_r: Transport) -> bytearray:
+def serve(request: Any, call_r: callbacks.Transport) -> bytearray:
     """Run one call. Errors, warnings and an interrupt go back as data, for R to signal."""
+    callbacks.connect(call_r)
     reply: dict[str, Any] = {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", RashomonWarning)
         try:
-            reply["value"] = encode(_run(**_decode(request, call_r)))
+            reply["value"] = encode(_run(**callbacks.decode(request)))
         except KeyboardInterrupt:
             reply["interrupted"] = True
         except Exception as error:
             reply["error"] = {"type": type(error).__name__, "message": _in_r_words(str(error))}
     reply["warnings"] = list(dict.fromkeys(str(warning.message) for warning in caught))
-    reply["dropped"] = [_dropped_functions.pop() for _ in range(len(_dropped_functions))]
+    dropped = callbacks.dropped_functions
+    reply["dropped"] = [dropped.pop() for _ in range(len(dropped))]
     return wire.dumps(values.encode(reply))
 
 
 def _run(owner: Any, name: str, arguments: list[Any], named: Any, dropped: list[str]) -> Any:
     for key in dropped:
         _sets.pop(key, None)
-    found = getattr(rd if owner is None else owner, name)
+    found = _saved_files if name == "saved_files" else getattr(rd if owner is None else owner, name)
     parameters = inspect.signature(found).parameters
     if parameters and all(each.kind != each.VAR_KEYWORD for each in parameters.values()):
         for unknown in (key for key in named or () if key not in parameters):
@@ -91,13 +68,9 @@ def _in_r_words(message: str) -> str:
     return message
 
 
-def _decode(message: Any, call_r: Transport) -> Any:
-    revivers: dict[str, values.Reviver] = {
-        "r_function": lambda fields: RFunction(fields, call_r),
-        "r_explainer": _explainer,
-        "set_key": _held_set,
-    }
-    return values.decode(wire.loads(message), revivers, first_row=1)
+def _saved_files(path: str) -> list[str]:
+    """Without any files of the user's own that are in the folder."""
+    return [manifest.MANIFEST, *folder.checksums(Path(path))]
 
 
 def _explainer(fields: dict[str, Any]) -> Any:
@@ -109,10 +82,19 @@ def _explainer(fields: dict[str, Any]) -> Any:
 def _held_set(fields: dict[str, Any]) -> RashomonSet:
     if fields["key"] not in _sets:
         raise InputError(
-            "This set's models are gone: saveRDS() and the workspace keep only its leaderboard. "
-            "Keep a set with rashomon_save(), and open it with rashomon_load()."
+            "This set was read from a file, and R has not opened it yet. "
+            "Use it there first, as in rashomon_rows(rset)."
         )
     return _sets[fields["key"]]
+
+
+callbacks.revivers.update(
+    r_function=callbacks.RFunction,
+    r_model=RModel.lent,
+    r_learner=RLearner,
+    r_explainer=_explainer,
+    set_key=_held_set,
+)
 
 
 def encode(value: Any) -> wire.Vector | None:

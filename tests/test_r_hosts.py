@@ -1,7 +1,9 @@
 """The R package under Rscript and under rpy2, with a real H2O server."""
 
 import os
+import pickletools
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +19,7 @@ from r_bridge.embedded import SOURCE, call
 from rashomon_dalex.backends.h2o.ownership import all_keys
 
 SCRIPTS = Path(__file__).with_name("r")
+HOSTS = [["Rscript"], [sys.executable, "-m", "rashomon_dalex", "r"]]
 AREA = "größe (m²)"
 
 
@@ -117,6 +120,56 @@ def test_one_script_gives_pythons_tables(host, sales, in_python, libraries, tmp_
             assert sorted(figure[end]) == pytest.approx(sorted(days[f"members_{end}"]), abs=1e-12)
     assert "P(sold = yes)" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert b"/FontFile" in (tmp_path / "profile.pdf").read_bytes()
+    if host == "Rscript":  # that process and its H2O have ended
+        r_bridge.attach()
+        code = "function(file) predict(readRDS(file), 'test')"
+        reopened = r_bridge.from_r(call(code, str(tmp_path / "narrow-set.rds")))
+        assert_same(reopened.to_frame(), rset.with_epsilon(0).predict("test").to_frame())
+
+
+@pytest.fixture(scope="module")
+def kept(libraries, tmp_path_factory):
+    """The folder that tests/r/keep.Rmd fills when it is first knitted."""
+    folder = tmp_path_factory.mktemp("kept")
+    shutil.copy(SCRIPTS / "keep.Rmd", folder)
+    (folder / "knit.R").write_text('invisible(knitr::knit("keep.Rmd", quiet = TRUE))')
+    run("Rscript", "knit.R", cwd=folder, R_LIBS=libraries)
+    return folder
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_r_models_predict_in_a_new_process_however_they_were_kept(host, kept, libraries):
+    (kept / "keep.md").unlink()
+    run(*host, "knit.R", cwd=kept, R_LIBS=libraries)
+    assert (kept / "runs").read_text() == "trained\n"
+    assert "reopened: 3" in (kept / "keep.md").read_text()
+
+
+def test_stored_r_models_hold_neither_the_workspace_nor_our_classes(kept):
+    files = list((kept / "set" / "estimators").iterdir())
+    assert len(files) == 5
+    assert max(file.stat().st_size for file in files) < 1e6  # the workspace has 8 MB
+    for file in files:
+        texts = [text for _, text, _ in pickletools.genops(file.read_bytes())]
+        ours = [text for text in texts if isinstance(text, str) and "r_bridge" in text]
+        assert ours == ["r_bridge.models"] and "stored_model" in texts
+
+
+def test_python_without_r_opens_the_tables_and_says_what_the_models_need(kept):
+    code = """if True:
+        import rashomon_dalex as rd
+        rset = rd.load("set", trust=True)
+        print(len(rset.rows()))
+        try:
+            rset.predict("test")
+        except rd.ModelError as error:
+            print(error)
+    """
+    shown = run(sys.executable, "-c", code, cwd=kept, PATH="").stdout
+    assert re.fullmatch(r"200\n.*an R model, and R is not running.*rashomon_load.*\n", shown)
+    r_bridge.attach()
+    predicted = rd.load(kept / "set", trust=True).predict("test").to_frame()["estimate"]
+    assert predicted.tolist() == pytest.approx(list(call("readRDS", str(kept / "expected.rds"))))
 
 
 def test_fifty_calls_from_r_leave_nothing_behind(in_python):
@@ -134,7 +187,7 @@ def test_fifty_calls_from_r_leave_nothing_behind(in_python):
     assert set(server._sets) <= sets and set(all_keys()) <= keys
 
 
-@pytest.mark.parametrize("host", [["Rscript"], [sys.executable, "-m", "rashomon_dalex", "r"]])
+@pytest.mark.parametrize("host", HOSTS)
 def test_progress_shows_and_an_interrupt_leaves_the_session_usable(host, libraries):
     done = run(*host, SCRIPTS / "interrupt.R", R_LIBS=libraries)
     assert done.stdout.split(" \n") == [

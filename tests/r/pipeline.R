@@ -27,6 +27,7 @@ results <- list(
   prediction = predict(rset, data[c(5, 2), ])
 )
 results$reloaded <- predict(rashomon_load(rashomon_save(rset, out("set"))), data[c(5, 2), ])
+saveRDS(with_epsilon(rset, 0), out("narrow-set.rds"))
 for (name in names(results)) saveRDS(results[[name]], out(paste0(name, ".rds")))
 saveRDS(rashomon_leaderboard(rset), out("leaderboard.rds"))
 rashomon_report(rset, out("report.html"), grid_points = 5)

@@ -9,38 +9,49 @@ lend_explainer <- function(explainer, label, target) {
   data <- as.data.frame(explainer$data)
   # R users often leave the target in an explainer's data, where it is no predictor.
   is_predictor <- as_utf8(names(data)) != as_utf8(target)
-  predict <- function(rows) {
-    predictions <- stats::predict(explainer, like_own_data(rows, data, is_predictor, explainer))
-    if (is.data.frame(predictions)) predictions <- as.matrix(predictions)
-    if (!is.numeric(predictions)) {
-      stop("it predicts ", class(predictions)[1], " values, not numbers or probabilities.")
-    }
-    if (is.matrix(predictions)) predictions else matrix(predictions)
-  }
-  sample <- tryCatch(predict(utils::head(data[is_predictor], 2)), error = function(error) {
-    fail(label, " failed to predict: ", conditionMessage(error), type = "ModelError")
-  })
-  classes <- if (ncol(sample) > 1) column_classes(sample, label) else binary_classes(explainer)
-  by_class <- function(rows) {
-    predictions <- predict(rows)
-    if (ncol(sample) == 1) return(cbind(1 - predictions, predictions))
-    predictions[, classes, drop = FALSE]
-  }
+  kept <- kept_explainer(explainer, data, is_predictor, label)
   y <- explainer$y
   # One prediction for more than two labelled codes: the model takes them for numbers.
-  if (inherits(y, "haven_labelled") && ncol(sample) == 1) {
+  if (inherits(y, "haven_labelled") && ncol(kept$expected) == 1) {
     if (nlevels(factor(present_codes(y))) > 2) y <- present_codes(y)
   }
   fields <- list(
-    label = label, family = model_family(explainer$model), data = data[is_predictor],
+    label = label, model = lend_model(kept), data = data[is_predictor],
     y = if (!is.null(y)) stats::setNames(data.frame(y), target),
-    weights = if (!is.null(explainer$weights)) data.frame(weights = explainer$weights),
-    classes = classes, predict = if (is.null(classes)) predict else by_class
+    weights = if (!is.null(explainer$weights)) data.frame(weights = explainer$weights)
   )
-  already_plain(structure(plain(fields, on_function = lend_function), class = "r_explainer"))
+  lend(fields, "r_explainer")
 }
 
-model_family <- function(model) attr(model, "rashomon_family") %||% class(model)[1]
+kept_explainer <- function(explainer, data, is_predictor, label) {
+  kept <- kept_model(
+    explainer$model, label, data, is_predictor,
+    predict_function = explainer$predict_function, takes_matrix = is.matrix(explainer$data)
+  )
+  kept$classes <- kept$classes %||% explainer$named_classes %||% binary_classes(explainer)
+  kept
+}
+
+# The two classes of the training or test rows, if they have names of their own.
+named_classes <- function(table, test, target) {
+  test_y <- if (is.data.frame(test)) column_of(test, target) else if (is.list(test)) test[2][[1]]
+  y <- if (length(table$y) > 1) table$y else column_of(table$data, target) %||% test_y
+  classes <- if (is.factor(y) || is.character(y)) levels(factor(y))
+  if (length(classes) == 2 && !setequal(classes, 0:1)) classes
+}
+
+# DALEX wants y as 0 and 1, where the data has a factor. 1 is the class that it stands beside in
+# the explainer's own rows, or else the second level. Ranking checks that on the test rows.
+with_named_classes <- function(explainer, classes, target) {
+  y <- explainer$y
+  is_coded <- (is.numeric(y) || is.logical(y)) && !is.object(y) && all(y %in% c(0, 1, NA))
+  if (is.null(classes) || !is_coded) return(explainer)
+  beside <- as.character(column_of(as.data.frame(explainer$data), target))
+  if (length(beside) && all(beside[y %in% 1] %in% c(classes[1], NA))) classes <- rev(classes)
+  explainer$y <- factor(classes[y + 1], classes)
+  explainer$named_classes <- classes
+  explainer
+}
 
 column_classes <- function(predictions, label) {
   colnames(predictions) %||% fail(
@@ -61,16 +72,7 @@ binary_classes <- function(explainer) {
   if (predicted %in% classes) c(setdiff(classes, predicted), predicted)
 }
 
-# Rows from Python in the explainer's own columns and types. Some models read a
-# factor's codes, so its levels must be in their original order.
-like_own_data <- function(rows, data, is_predictor, explainer) {
-  columns <- as.list(data)
-  columns[!is_predictor] <- lapply(columns[!is_predictor], function(x) rep(x[1], nrow(rows)))
-  columns[is_predictor] <- Map(like_column, rows, columns[is_predictor])
-  rows <- list2DF(columns)
-  if (is.matrix(explainer$data)) as.matrix(rows) else rows
-}
-
+# Some models read a factor's codes, so its levels must be in their original order.
 like_column <- function(values, own) {
   if (inherits(own, "haven_labelled")) return(like_labelled(values, own))
   if (is.factor(own)) {
@@ -85,7 +87,9 @@ like_column <- function(values, own) {
   if (inherits(own, "integer64") && !inherits(values, "integer64")) {
     return(replace(own[rep(1, length(values))], seq_along(values), values))
   }
-  values
+  is_whole <- is.integer(own) && is.double(values) && !is.object(values) &&
+    all(values == round(values) & abs(values) <= .Machine$integer.max, na.rm = TRUE)
+  if (is_whole) as.integer(values) else values
 }
 
 like_labelled <- function(values, own) {
@@ -102,17 +106,18 @@ like_labelled <- function(values, own) {
 }
 
 # The target's name: from a model's formula, or a column that holds the explainer's y.
-target_name <- function(explainers) {
-  for (explainer in explainers) {
-    formula <- tryCatch(stats::formula(explainer$model), error = function(error) NULL)
-    if (length(formula) == 3 && is.name(formula[[2]])) return(as.character(formula[[2]]))
-    if (inherits(explainer$model, "ranger") && length(explainer$model$dependent.variable.name)) {
-      return(explainer$model$dependent.variable.name)
-    }
+target_name <- function(models, data) {
+  for (one in models) {
+    explainer <- if (inherits(one, "explainer")) one
+    response <- response_of(if (is.null(explainer)) one else explainer$model)
+    if (is.name(response)) return(as.character(response))
+    if (is.null(explainer) && length(all.vars(response)) == 1) return(all.vars(response))
+    if (is.null(explainer)) next
     copies <- names(Filter(function(x) identical(x, explainer$y), as.data.frame(explainer$data)))
     if (length(copies) && ignores(explainer, copies[1])) return(copies[1])
   }
-  taken <- unlist(lapply(explainers, function(explainer) colnames(explainer$data)))
+  explainers <- Filter(function(one) inherits(one, "explainer"), models)
+  taken <- c(names(data), unlist(lapply(explainers, function(one) colnames(one$data))))
   utils::tail(make.unique(c(unique(taken), "y")), 1)
 }
 

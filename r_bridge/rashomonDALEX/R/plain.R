@@ -9,7 +9,7 @@ plain <- function(x, on_function = NULL) {
   if (is.function(x) && !is.null(on_function)) return(on_function(x))
   if (is.data.frame(x)) return(plain_frame(x))
   refuse_censored(x)
-  if (inherits(x, "rashomon_set")) return(structure(list(key = x$key), class = "set_key"))
+  if (inherits(x, "rashomon_set")) return(structure(list(key = set_key(x)), class = "set_key"))
   if (inherits(x, "rashomon_result")) {
     fields <- plain(unclass(x)[c("kind", "tables", "info_json")])
     return(structure(fields, class = "rashomon_result"))
@@ -18,6 +18,9 @@ plain <- function(x, on_function = NULL) {
   if (is.matrix(x)) return(structure(plain_column(c(x), "A matrix"), dim = dim(x)))
   plain_column(x, "An argument")
 }
+
+# A set that was read from a file gets a new key, in the guard that its copies share.
+set_key <- function(rset) attr(rset, "guard")$key
 
 # Marks a value that `plain` must pass as it is.
 already_plain <- function(value) structure(list(value = value), class = "already_plain")

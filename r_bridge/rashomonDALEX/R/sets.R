@@ -9,13 +9,12 @@ rashomon_automl <- function(data, y, ...) {
 }
 
 rashomon_set <- function(models, data = NULL, y = NULL, ...) {
-  if (inherits(models, "explainer")) models <- list(models)
-  if (!is.list(models) || !all(vapply(models, inherits, NA, "explainer"))) {
-    fail("models must be a list of DALEX explainers. Wrap each model in DALEX::explain().")
-  }
+  force(models)
   options <- set_options(...)
+  models <- as_list(models)
   table <- if (is.null(data)) list(y = y) else labelled_table(data, y, options[["weights"]])
-  target <- if (rlang::is_string(table$y)) table$y else target_name(models)
+  keep_random_seed()
+  target <- if (rlang::is_string(table$y)) table$y else target_name(models, table$data)
   if (is.null(table$y) && target %in% names(table$data)) table$y <- target
   test <- options[["test"]]
   if (is.null(table$y) && is.data.frame(test) && !as_utf8(target) %in% as_utf8(names(test))) {
@@ -25,9 +24,35 @@ rashomon_set <- function(models, data = NULL, y = NULL, ...) {
     )
   }
   labels <- rlang::names2(models)
-  lent <- lapply(seq_along(models), function(i) lend_explainer(models[[i]], labels[i], target))
+  is_explainer <- vapply(models, inherits, NA, "explainer")
+  classes <- named_classes(table, test, target)
+  models[is_explainer] <- lapply(models[is_explainer], with_named_classes, classes, target)
+  if (!all(is_explainer)) training <- training_rows(table, models[is_explainer], target)
+  lent <- lapply(seq_along(models), function(i) {
+    if (is_explainer[i]) return(lend_explainer(models[[i]], labels[i], target))
+    label <- if (nzchar(labels[i])) labels[i] else model_family(models[[i]])
+    inputs <- !as_utf8(names(training$data)) %in% as_utf8(c(target, options[["weights"]]))
+    lent <- lend_fitted(models[[i]], label, training$data, inputs, training$y)
+    stats::setNames(list(lent), label)
+  })
   call_python(NULL, "RashomonSet", c(list(lent), table, options))
 }
+
+# Most models are lists too, but have a class.
+as_list <- function(x) if (is.list(x) && (!is.object(x) || inherits(x, "list"))) x else list(x)
+
+# The rows and the target that bare models are checked against.
+training_rows <- function(table, explainers, target) {
+  first <- if (is.null(table$data) && length(explainers)) explainers[[1]]
+  data <- table$data %||% first$data
+  if (is.null(data)) fail("Pass the rows that the models were fitted on as data =.")
+  data <- as.data.frame(data)
+  y <- if (length(table$y) > 1) table$y else first$y %||% column_of(data, target)
+  if (is.null(y)) fail("data has no column '", target, "'. Name the target with y =.")
+  list(data = data, y = y)
+}
+
+column_of <- function(data, name) as.list(data)[match(as_utf8(name), as_utf8(names(data)))][[1]]
 
 set_options <- function(...) {
   options <- with_losses(list(...))
@@ -80,6 +105,7 @@ with_losses <- function(options) {
 }
 
 as_loss <- function(f) {
+  # Python's test of the direction uses inexact predictions, which this one always scores as 0.
   if (identical(attr(f, "loss_name"), "Accuracy")) {
     fail("A loss must fall as a model improves, but loss_accuracy rises. Pass \"accuracy\".")
   }
@@ -92,7 +118,7 @@ as_loss <- function(f) {
 }
 
 with_epsilon <- function(rset, epsilon, epsilon_type = NULL) {
-  call_python(checked(rset), "with_epsilon", list(epsilon, epsilon_type))
+  call_python(checked(rset), "with_epsilon", list(epsilon, epsilon_type), backup_in(rset))
 }
 
 rashomon_leaderboard <- function(rset) checked(rset)$leaderboard
@@ -108,7 +134,11 @@ rashomon_save <- function(x, path, overwrite = FALSE) {
   invisible(call_python(x, "save", list(path.expand(path), overwrite = overwrite)))
 }
 
-rashomon_load <- function(path) call_python(NULL, "load", list(path.expand(path)))
+rashomon_load <- function(path, trust = FALSE) {
+  if (!rlang::is_bool(trust)) fail("trust must be TRUE or FALSE.")
+  path <- path.expand(path)
+  call_python(NULL, "load", list(path, trust = trust), backup_of_folder(path, trust))
+}
 
 checked <- function(x, classes = "rashomon_set") {
   if (inherits(x, classes)) return(x)

@@ -4,7 +4,8 @@
 \title{Make a Rashomon set}
 \description{
 A Rashomon set holds the models whose score on held-out rows is within \code{epsilon} of the best.
-\code{rashomon_automl} trains them with H2O AutoML. \code{rashomon_set} takes DALEX explainers.
+\code{rashomon_automl} trains them with H2O AutoML. \code{rashomon_set} takes fitted models and DALEX
+explainers. \code{\link{rashomon_fit}} trains your own learners.
 }
 \usage{
 rashomon_automl(data, y, ...)
@@ -16,8 +17,13 @@ rashomon_set(models, data = NULL, y = NULL, ...)
   first explainer. \code{rashomon_automl} also takes the formula first and the data second.}
 \item{y}{The target: a column name, a vector, or a formula that only names columns, such as
   \code{price ~ . - id}. For \code{rashomon_set}, by default the response of the first model.}
-\item{models}{A list of explainers from \code{\link[DALEX]{explain}}. Its names replace their
-  labels. With more than two classes, each must predict a matrix with a named column per class.}
+\item{models}{A fitted model or an explainer from \code{\link[DALEX]{explain}}, or a list of them,
+  whose names become the labels. Models may be \code{lm}, \code{glm}, \code{ranger}, fitted workflows
+  and parsnip fits, trained mlr3 learners, and others that \code{\link[DALEX]{yhat}} can predict
+  from. One that was fitted to a transformed target, gives only labels, or does not name its
+  classes is refused: wrap it in an explainer with a \code{predict_function}. With more than two
+  classes, that must give a matrix with a named column per class. An explainer's \code{y} may be 0
+  and 1 where the data has a factor.}
 \item{...}{Options, under their Python names:
   \describe{
   \item{\code{test}}{The rows that rank the models: a data frame with the target, or
@@ -46,16 +52,13 @@ rashomon_set(models, data = NULL, y = NULL, ...)
 \value{
 A \code{rashomon_set}: a list with \code{leaderboard}, \code{best}, \code{size}, \code{ratio},
 \code{epsilon} and \code{info}. The number of members is \code{size}, not
-\code{length}. Its models live as long as the session; see
-\code{\link{rashomon_save}}.
+\code{length}. Keep it with \code{saveRDS} or \code{\link{rashomon_save}}.
 }
 \examples{
 \donttest{
 fits <- list(small = m2.price ~ surface + district, large = m2.price ~ .)
-explainers <- lapply(fits, function(formula) {
-  explain(lm(formula, apartments), apartments, apartments$m2.price, verbose = FALSE)
-})
-rset <- rashomon_set(explainers, test = apartments_test, epsilon = 1)
+models <- lapply(fits, lm, apartments)
+rset <- rashomon_set(models, apartments, test = apartments_test, epsilon = 1)
 plot(model_profile(rset, variables = c("surface", "district")))
 
 rashomon_automl(apartments, m2.price ~ ., max_models = 3, random_state = 1)

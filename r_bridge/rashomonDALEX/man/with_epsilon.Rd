@@ -12,8 +12,12 @@
 a verb uses. \code{rashomon_report} writes one HTML file that works offline.
 
 \code{rashomon_save} writes a folder that \code{rashomon_load} and Python's
-\code{rashomon_dalex.load} open. It stores H2O models, but not R models: keep those with
-\code{saveRDS} and call \code{\link{rashomon_set}} again.
+\code{rashomon_dalex.load} open. It holds the rows, the ranking and the models. R models are
+stored with the variables that their formulas and predict functions name, and with the versions of
+R and of their packages; a warning names any that differ when they are reopened.
+
+A set also survives \code{saveRDS} and a cached knitr chunk, as it carries a copy of those files.
+Sets from \code{with_epsilon} share that copy.
 }
 \usage{
 with_epsilon(rset, epsilon, epsilon_type = NULL)
@@ -26,7 +30,7 @@ rashomon_report(rset, path, ...)
 
 rashomon_save(x, path, overwrite = FALSE)
 
-rashomon_load(path)
+rashomon_load(path, trust = FALSE)
 }
 \arguments{
 \item{rset}{A \code{\link{rashomon_set}}.}
@@ -34,6 +38,8 @@ rashomon_load(path)
   default as before.}
 \item{x}{A set or a result.}
 \item{path}{The report's file, or the folder of a set or result.}
+\item{trust}{Whether to open stored R and Python models, which can run any code. Without it the
+  leaderboard, summary and rows work, and H2O models open.}
 \item{overwrite}{Whether to replace an earlier one.}
 \item{...}{For \code{rashomon_rows}: \code{data}, \code{N} and \code{random_state}. For
   \code{rashomon_report}: \code{overwrite} and the options of \code{\link{model_profile}}.}

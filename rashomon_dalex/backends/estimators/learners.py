@@ -23,7 +23,12 @@ TASKS = {"classifier": "classification", "regressor": "regression"}
 
 
 class FunctionLearner:
-    """The user's function `(X, y) -> model`."""
+    """The user's function `(X, y) -> model`.
+
+    A candidate of another library's search, such as R's, has two attributes: the dict
+    `rashomon_parameters`, and `rashomon_count_seen(train, test)`, which takes two `(X, y)` pairs
+    and says how many of the test rows that search saw.
+    """
 
     is_thread_safe = False
     """It may draw from numpy's global generator, or call into R."""
@@ -32,6 +37,7 @@ class FunctionLearner:
 
     def __init__(self, function: Any) -> None:
         self._function = function
+        self.count_seen = getattr(function, "rashomon_count_seen", None)
 
     def fit(self, x: pd.DataFrame, y: pd.Series, weights: Array | None, seed: int) -> Any:
         if (
@@ -47,6 +53,7 @@ class EstimatorLearner:
     """An estimator with scikit-learn's interface. Only clones of it are fitted."""
 
     is_thread_safe = True
+    count_seen = None
 
     def __init__(self, estimator: Any) -> None:
         self._estimator = estimator
@@ -107,11 +114,16 @@ def fitted(
     """`y` is encoded. The learner gets it as the user spelled it."""
     if learner.task not in (None, "classification" if target.classes else "regression"):
         raise InputError(f"it is for {learner.task}, and {target.name!r} is not; see task=")
+    values = spelled(y, target, as_codes=learner.trains_on_class_codes)
+    return adapter_for(learner.fit(x, values, weights, seed))
+
+
+def spelled(y: Array, target: Target, *, as_codes: bool = False) -> pd.Series:
     values: Any = y
     if target.classes:
         codes = y.astype(np.int64)
-        values = codes if learner.trains_on_class_codes else _class_values(target).take(codes)
-    return adapter_for(learner.fit(x, pd.Series(values, name=target.name), weights, seed))
+        values = codes if as_codes else _class_values(target).take(codes)
+    return pd.Series(values, name=target.name)
 
 
 def _class_values(target: Target) -> Any:
@@ -138,7 +150,7 @@ def _expanded(label: str | None, thing: Any) -> Iterator[tuple[str, Learner, dic
         yield label or adapter_for(thing).label, EstimatorLearner(thing), {}
     elif callable(thing):
         name = getattr(thing, "__name__", "function").replace("<lambda>", "function")
-        yield label or name, FunctionLearner(thing), {}
+        yield label or name, FunctionLearner(thing), getattr(thing, "rashomon_parameters", {})
     else:
         raise InputError(
             f"{label or type(thing).__name__} cannot be trained: a learner is an estimator with "

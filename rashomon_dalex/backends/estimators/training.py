@@ -1,6 +1,6 @@
 """The user's learners, each trained on all training rows and once without each fold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -10,7 +10,13 @@ from threadpoolctl import threadpool_limits
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.backends.estimators.adapter import EstimatorAdapter
-from rashomon_dalex.backends.estimators.learners import EstimatorLearner, Learner, Learners, fitted
+from rashomon_dalex.backends.estimators.learners import (
+    EstimatorLearner,
+    Learner,
+    Learners,
+    fitted,
+    spelled,
+)
 from rashomon_dalex.backends.estimators.libraries import adapter_for
 from rashomon_dalex.backends.estimators.model import EstimatorModel
 from rashomon_dalex.backends.interface import Trainer
@@ -87,7 +93,17 @@ class LearnerTrainer(Trainer):
                 pool.shutdown(cancel_futures=True)
         models.sort(key=lambda model: list(learners).index(model.label))
         seen = (self._on_test_rows_seen(search, dataset) for search in self._learners.searches)
-        return models, [*notes, *dict.fromkeys(filter(None, seen))]
+        return models, [*notes, *dict.fromkeys(filter(None, [*seen, *self._counted(dataset)]))]
+
+    def _counted(self, dataset: Dataset) -> Iterator[str]:
+        """Notes on the searches that kept their rows, and so know which test rows they saw."""
+        for count in filter(None, (one.count_seen for one in self._learners.by_label.values())):
+            train, test = (
+                (rows.to_frame(), spelled(np.asarray(rows.y), dataset.target))
+                for rows in (dataset.train, dataset.test)
+            )
+            if n_seen := count(train, test):
+                yield SAW_TEST_ROWS.format(how=f"saw {n_seen:,} of")
 
     def _fit(self, learner: Learner, rows: Rows, dataset: Dataset) -> EstimatorAdapter:
         assert rows.y is not None

@@ -4,9 +4,7 @@ test_that("Python's errors and warnings are plain conditions", {
   expect_match(conditionMessage(error), "^Unknown variable 'flor'. Did you mean 'floor'")
   expect_error(model_profile(rset, grid_ponts = 3), "Did you mean 'grid_points'")
   expect_error(model_profile(rset, "floor"), 'variables = "floor"')
-  expect_error(model_profile(rset, band = "total"), "Train with rashomon_automl")
-  expect_error(model_profile(rset, simultaneous = TRUE), "simultaneous=TRUE needs")
-  expect_warning(rashomon_save(rset, tempfile()), "Only H2O models", class = "rashomon_warning")
+  expect_error(rashomon_set(explainers), "test=list(X, y)", fixed = TRUE)
 })
 
 test_that("an R model's error names the model, and the set stays usable", {
@@ -29,7 +27,7 @@ test_that("results survive saveRDS and rashomon_save", {
   expect_identical(readRDS(file), profile)
   expect_identical(rashomon_load(rashomon_save(profile, tempfile())), profile)
   expect_equal(tidy(profile)$members_low, as.data.frame(profile)$members_low)
-  expect_false(any(startsWith(names(tidy(profile)), "conf")))
+  expect_equal(tidy(profile)$conf.low, as.data.frame(profile)$conf_low)
 })
 
 test_that("summaries and captions follow their options", {
@@ -40,10 +38,22 @@ test_that("summaries and captions follow their options", {
   expect_match(rashomon_caption(profile, center = TRUE, labels = c(floor = "Floor")), "centred")
 })
 
-test_that("a collected set frees its models, and a copy from saveRDS says so", {
-  saveRDS(set_of_function(function(rows) rows$x, data.frame(x = 1:9)), file <- tempfile())
+test_that("a copy from saveRDS works after the set itself was collected", {
+  saveRDS(set_of_function(function(rows) 2 * rows$x, data.frame(x = 1:9)), file <- tempfile())
   gc()
   with_epsilon(rset, 1)
-  expect_output(print(readRDS(file)), "1 of 1 models")
-  expect_error(model_profile(readRDS(file)), "rashomon_save")
+  copy <- readRDS(file)
+  expect_output(print(copy), "1 of 1 models")
+  expect_equal(as.data.frame(predict(copy, data.frame(x = 4)))$estimate, 8)
+  expect_no_match(capture.output(str(copy)), " raw ")
+})
+
+test_that("a stored model names other versions, and predictions that have changed", {
+  kept <- kept_model(lm(m2.price ~ floor, train), "lm", train["floor"], TRUE)
+  versions <- write_model(kept, file <- tempfile())
+  expect_identical(versions, list(R = as.character(getRversion())))
+  expect_no_warning(read_model(file, versions))
+  expect_warning(read_model(file, list(R = "3.0.0", absent = "1.0")), "R 3.0.0 .*absent 1.0 \\(here: not")
+  write_model(replace(kept, "expected", list(kept$expected + 1)), file)
+  expect_warning(read_model(file, versions), "predicts other values")
 })

@@ -2,6 +2,7 @@ test_that("a function that rises as a model improves is refused", {
   r2 <- function(observed, predicted) 1 - mean((observed - predicted)^2) / var(observed)
   expect_error(rashomon_set(explainers, test = test, metric = r2), "must fall")
   expect_error(model_parts(rset, loss_function = r2), "must fall")
+  expect_error(model_parts(rset, loss_function = DALEX::loss_accuracy), "must fall")
 })
 
 test_that("DALEX's loss for two classes is accepted", {
