@@ -1,6 +1,7 @@
 """R's models and learners, which predict and train by calling back into R."""
 
 import tempfile
+import warnings
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from r_bridge.callbacks import ask_r
+from rashomon_dalex.errors import RashomonWarning
 
 
 class RModel:
@@ -33,7 +35,10 @@ class RModel:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "model.rds")
             file.write_bytes(self._record["rds"])
-            return ask_r("read_model", str(file), self._record["versions"])
+            opened = ask_r("read_model", str(file), self._record["versions"])
+        for doubt in opened["doubts"]:
+            warnings.warn(doubt, RashomonWarning, stacklevel=2)
+        return opened
 
     def predict(self, frame: pd.DataFrame) -> Any:
         return self._in_r["predict"](frame)

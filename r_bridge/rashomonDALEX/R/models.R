@@ -85,9 +85,11 @@ read_model <- function(file, versions) {
     },
     error = function(error) stop(trimws(paste(conditionMessage(error), mismatch)))
   )
-  if (length(changed)) warning(mismatch, " Their predictions may differ.")
-  if (!is_same) {
-    warning("A ", model_family(kept$model), " model predicts other values than when it was made.")
-  }
-  model_functions(kept)
+  doubts <- c(
+    if (length(changed)) paste(mismatch, "Their predictions may differ."),
+    if (!is_same) {
+      sprintf("A stored %s model predicts other values than it did.", model_family(kept$model))
+    }
+  )
+  c(model_functions(kept), list(doubts = as.list(doubts)))
 }

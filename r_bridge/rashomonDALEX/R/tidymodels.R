@@ -65,27 +65,43 @@ train_workflow <- function(learner, rows, weights, training, task) {
   } else if (!is.null(learner$pre$actions$case_weights)) {
     stop("it has case weights. Name their column in weights =.")
   }
+  left_out <- c(setdiff(names(training$data), names(rows)), training$weights)
+  if (!is.null(action <- learner$pre$actions$formula)) {
+    formula <- action$formula
+    formula[[3]] <- without_minus(formula[[3]], left_out)
+    learner <- workflows::update_formula(learner, formula, blueprint = action$blueprint)
+  }
   if (!is.null(action <- learner$pre$actions$recipe)) {
-    recipe <- recipe_for(action$recipe, rows, training)
+    recipe <- recipe_for(action$recipe, rows, left_out, training$weights)
     learner <- workflows::update_recipe(learner, recipe, blueprint = action$blueprint)
   }
   generics::fit(learner, rows)
 }
 
+# `. - id` fails where `id` is gone already.
+without_minus <- function(terms, left_out) {
+  if (!rlang::is_call(terms, c("+", "-"), n = 2)) return(terms)
+  terms[[2]] <- without_minus(terms[[2]], left_out)
+  if (rlang::is_call(terms, "-") && rlang::is_symbol(terms[[3]], left_out)) terms[[2]] else terms
+}
+
 # The same steps and roles over `rows`, which may have weights, and lack IDs and split_by.
-recipe_for <- function(recipe, rows, training) {
+recipe_for <- function(recipe, rows, left_out, weights) {
   roles <- summary(recipe, original = TRUE)
-  left_out <- c(setdiff(names(training$data), names(rows)), training$weights)
   roles <- roles[!roles$variable %in% left_out, ]
   first <- !duplicated(roles$variable)
   rebuilt <- recipes::recipe(
     rows,
-    vars = c(roles$variable[first], training$weights),
-    roles = c(roles$role[first], rep("case_weights", length(training$weights)))
+    vars = c(roles$variable[first], weights),
+    roles = c(roles$role[first], rep("case_weights", length(weights)))
   )
   for (i in which(!first)) {
     rebuilt <- recipes::add_role(rebuilt, !!as.name(roles$variable[i]), new_role = roles$role[i])
   }
   for (part in c("steps", "requirements", "strings_as_factors")) rebuilt[[part]] <- recipe[[part]]
+  for (i in which(vapply(rebuilt$steps, inherits, NA, "step_rm"))) {
+    terms <- rebuilt$steps[[i]]$terms
+    rebuilt$steps[[i]]$terms <- terms[!vapply(terms, rlang::as_label, "") %in% left_out]
+  }
   rebuilt
 }

@@ -25,11 +25,11 @@ tree <- parsnip::decision_tree("regression", tree_depth = tune::tune())
 
 test_that("every kind of learner is trained with the weights, and without split_by", {
   data <- cbind(prices, w = rep(1:3, 50), unit = rep(1:50, each = 3))
-  recipe <- recipes::step_normalize(recipes::recipe(price ~ ., data), x)
+  recipe <- recipes::recipe(price ~ ., data) |> recipes::step_rm(unit) |> recipes::step_normalize(x)
   learners <- list(
     line = line, parsnip::linear_reg(), mlr3::lrn("regr.rpart"),
     recipe = workflows::workflow(recipe, parsnip::linear_reg()),
-    formula = workflows::workflow(price ~ x, parsnip::linear_reg()),
+    formula = workflows::workflow(price ~ . - unit - k - g - w, parsnip::linear_reg()),
     broken = function(X, y, weights) stop("no luck"), unweighted = function(X, y) line(X, y),
     logged = function(X, y, weights) lm(log(y + 9) ~ ., X), open = tree
   )
