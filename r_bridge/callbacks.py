@@ -17,7 +17,7 @@ dropped_functions: list[str] = []
 _call_r: Transport | None = None
 
 
-class RError(RuntimeError):
+class RError(ModelError):
     """An R function that Python called has failed."""
 
 

@@ -17,7 +17,6 @@ from rashomon_dalex.storage import folder, manifest
 IN_R_WORDS = {
     "rashomon_dalex.automl": "rashomon_automl()",
     "rashomon_dalex.fit": "rashomon_fit()",
-    "RError: ": "",
     "test=(X, y)": "test=list(X, y)",
     "=True": "=TRUE",
     "=False": "=FALSE",

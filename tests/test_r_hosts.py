@@ -172,6 +172,18 @@ def test_python_without_r_opens_the_tables_and_says_what_the_models_need(kept):
     assert predicted.tolist() == pytest.approx(list(call("readRDS", str(kept / "expected.rds"))))
 
 
+def test_r_learners_train_under_rpy2():
+    r_bridge.attach()
+    code = """function() {
+        line <- function(X, y) lm(y ~ ., X)
+        rset <- rashomon_fit(line, apartments, m2.price ~ ., test = apartments_test, nfolds = 2)
+        errors <- predict(lm(m2.price ~ ., apartments), apartments_test) - apartments_test$m2.price
+        c(rset$leaderboard$score, sqrt(mean(errors^2)))
+    }"""
+    ours, by_hand = call(code)
+    assert ours == pytest.approx(by_hand)
+
+
 def test_fifty_calls_from_r_leave_nothing_behind(in_python):
     rset = in_python[0].with_epsilon(0).with_engine("predict")
     r_bridge.attach()

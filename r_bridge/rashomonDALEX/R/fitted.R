@@ -67,7 +67,8 @@ checked_response <- function(model, label, data, y) {
   response <- response_of(model)
   own <- if (is.call(response)) {
     home <- or_null(environment(formula_of(model))) %||% baseenv()
-    or_null(eval(response, utils::modifyList(list(y = y), as.list(data)), home))
+    or_null(eval(response, utils::modifyList(list(y = y), as.list(data)), home)) %||%
+      or_null(stats::model.frame(model)[[1]])
   } else {
     (if (is.name(response)) column_of(data, as.character(response))) %||% y
   }

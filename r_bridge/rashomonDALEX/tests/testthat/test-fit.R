@@ -40,7 +40,7 @@ test_that("every kind of learner is trained with the weights, and without split_
     formula = predict(lm(price ~ x, data, weights = w), between),
     regr.rpart = predict(rpart::rpart(price ~ x + k + g, data, weights = w), between)
   ))
-  expect_match(notes(rset), "broken failed .*no luck")
+  expect_match(notes(rset), "broken failed and was left out: no luck")
   expect_match(notes(rset), "unweighted failed .*must take weights")
   expect_match(notes(rset), "logged failed .*log\\(y \\+ 9\\)")
   expect_match(notes(rset), "open failed .*no values for tree_depth")
@@ -111,6 +111,12 @@ test_that("fitted models need no explainer, and keep their scale", {
     glm = predict(counts, between, type = "response"), ranger = predict(forest, between)$predictions,
     mlr = predict(rpart::rpart(price ~ ., prices), between)
   ))
+})
+
+test_that("a model of a transformed target is taken with a y on its own scale", {
+  model <- lm(log(price + 9) ~ ., prices)
+  rset <- rashomon_set(model, prices[1:3], log(prices$price + 9), test = list(held[1:3], log(held$price + 9)))
+  expect_members(rset, list(lm = predict(model, between)))
 })
 
 test_that("fitted classifiers are matched by the names of their classes", {
