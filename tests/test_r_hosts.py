@@ -109,9 +109,9 @@ def test_one_script_gives_pythons_tables(host, sales, in_python, libraries, tmp_
                 result.tables[key], table.assign(row=table["row"] + 1) if key == "ice" else table
             )
     legends = {
-        "total": ("Rashomon profile", "Pointwise 95% total band for the true curve"),
+        "total": ("Rashomon profile", "Pointwise 95% confidence band for the true curve"),
         "corrected": ("size = low", "Pointwise 95% confidence band for the true curve"),
-        "whole": ("Rashomon profile", "Simultaneous 90% total band for the true curve"),
+        "whole": ("Rashomon profile", "Simultaneous 90% confidence band for the true curve"),
     }
     for name, legend in legends.items():
         figure, days = read(f"{name}-figure"), results[name].to_frame().query("variable == 'day'")
