@@ -117,7 +117,7 @@ def test_one_script_gives_pythons_tables(host, sales, in_python, libraries, tmp_
         figure, days = read(f"{name}-figure"), results[name].to_frame().query("variable == 'day'")
         assert (figure["curve"], figure["band"]) == legend
         for end in ("low", "high"):
-            assert sorted(figure[end]) == pytest.approx(sorted(days[f"members_{end}"]), abs=1e-12)
+            assert sorted(figure[end]) == pytest.approx(sorted(days[f"conf_{end}"]), abs=1e-12)
     assert "P(sold = yes)" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert b"/FontFile" in (tmp_path / "profile.pdf").read_bytes()
     if host == "Rscript":  # that process and its H2O have ended
