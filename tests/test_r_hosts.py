@@ -124,7 +124,8 @@ def test_one_script_gives_pythons_tables(host, sales, in_python, libraries, tmp_
         r_bridge.attach()
         code = "function(file) predict(readRDS(file), 'test')"
         reopened = r_bridge.from_r(call(code, str(tmp_path / "narrow-set.rds")))
-        assert_same(reopened.to_frame(), rset.with_epsilon(0).predict("test").to_frame())
+        table = rset.with_epsilon(0).predict("test").to_frame()
+        assert_same(reopened.to_frame(), table.assign(row=table["row"] + 1))
 
 
 @pytest.fixture(scope="module")
