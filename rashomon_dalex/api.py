@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from rashomon_dalex.backends.registry import automl_trainer, learner_trainer
 from rashomon_dalex.errors import InputError
@@ -23,13 +23,14 @@ def automl(
     data: Any,
     y: Any,
     *,
+    backend: Literal["h2o", "fast"] = "h2o",
     test: Any = None,
     test_size: float = 0.2,
     split_by: Hashable | None = None,
     weights: Hashable | None = None,
     keep: Any = None,
     max_models: int = 20,
-    max_runtime_secs: int | None = 360,
+    max_runtime_secs: int | Literal["auto"] | None = "auto",
     reproducible: bool = False,
     metric: Any = None,
     epsilon: float = 0.05,
@@ -41,11 +42,14 @@ def automl(
     verbose: bool = True,
     **h2o_automl_options: Any,
 ) -> RashomonSet:
-    """Train H2O AutoML on `data`, rank its models on test rows, and keep the near-best.
+    """Train a pool of models on `data`, rank them on test rows, and keep the near-best.
 
+    `backend` is "h2o" for H2O AutoML, or "fast" for a pool that trains in process, with no Java.
+    Both take `nfolds`, `include_algos` and `exclude_algos`; only H2O takes its other options.
+    `max_runtime_secs="auto"` is 360 for H2O, and no limit for "fast", which a seed always repeats.
     `y` is a column name or a vector. Without `test`, a share `test_size` of the rows is held out.
     `keep` names columns to use though they look like IDs, such as a year that counts the rows.
-    `reproducible=True` drops deep learning and the time limits, so that a seed repeats the run.
+    `reproducible=True` drops H2O's deep learning and time limits, so that a seed repeats the run.
     """
     return _plan_automl(**locals()).run()
 
@@ -71,6 +75,7 @@ def plan_automl(data: Any, y: Any, **options: Any) -> Plan:
 
 def _plan_automl(
     *,
+    backend: str,
     max_models: Any,
     max_runtime_secs: Any,
     reproducible: bool,
@@ -79,6 +84,7 @@ def _plan_automl(
     **shared: Any,
 ) -> Plan:
     trainer = automl_trainer(
+        backend,
         h2o_automl_options,
         max_models=max_models,
         max_runtime_secs=max_runtime_secs,

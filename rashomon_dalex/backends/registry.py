@@ -4,7 +4,9 @@ from typing import Any
 
 from rashomon_dalex.backends.interface import Backend, Trainer, libraries_of
 from rashomon_dalex.data.remote import Remote
-from rashomon_dalex.errors import InputError
+from rashomon_dalex.errors import InputError, check_choice
+
+H2O_SECONDS = 360
 
 
 def backend(name: str) -> Backend:
@@ -12,6 +14,10 @@ def backend(name: str) -> Backend:
         from rashomon_dalex.backends.h2o.backend import H2OBackend
 
         return H2OBackend()
+    if name == "fast":
+        from rashomon_dalex.backends.fast.backend import FastBackend
+
+        return FastBackend()
     from rashomon_dalex.backends.estimators.backend import EstimatorBackend
 
     return EstimatorBackend()
@@ -21,7 +27,14 @@ def backend_of(thing: Any) -> Backend:
     return backend("h2o" if "h2o" in libraries_of(thing) else "estimators")
 
 
-def automl_trainer(options: dict[str, Any], **budget: Any) -> Trainer:
+def automl_trainer(name: str, options: dict[str, Any], **budget: Any) -> Trainer:
+    check_choice("backend", name, ["h2o", "fast"])
+    if budget["max_runtime_secs"] == "auto":
+        budget["max_runtime_secs"] = H2O_SECONDS if name == "h2o" else None
+    if name == "fast":
+        from rashomon_dalex.backends.fast.trainer import FastTrainer
+
+        return FastTrainer(options, **budget)
     from rashomon_dalex.backends.h2o.backend import AutoMLTrainer
 
     return AutoMLTrainer(options, **budget)

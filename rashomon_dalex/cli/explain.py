@@ -11,7 +11,7 @@ from rashomon_dalex.cli.reading import add_reading_flags
 
 
 def add_parser(subparsers: Any) -> None:
-    summary = "train H2O AutoML on a table, and explain the near-best models together"
+    summary = "train a pool of models on a table, and explain the near-best together"
     parser = subparsers.add_parser(
         "explain",
         help=summary,
@@ -47,6 +47,7 @@ def run(flags: ExplainFlags, options: argparse.Namespace) -> int:
 def _training(parser: argparse.ArgumentParser) -> Flags:
     flags = Flags(parser, "training")
     add = flags.add
+    add("--backend", "NAME", "h2o (default), or fast: in process, with no Java")
     add("--test", "FILE", "or h2o:FRAME_ID, which ranks the models (default: split off DATA)")
     add("--test-sheet", "NAME", "the sheet of a --test workbook (default: as --sheet)")
     add("--test-size", "SHARE", "of the rows to split off (default: 0.2)", type=float)
@@ -58,9 +59,13 @@ def _training(parser: argparse.ArgumentParser) -> Flags:
     add("--metric", "NAME", "rmse, mse, mae, r2, auc, aucpr, accuracy or logloss")
     add("--keep-miscalibrated", None, "let models whose predictions are far off be members")
     add("--max-models", "N", "besides the ensembles (default: 20)", type=int)
-    add("--max-runtime-secs", "N", "0 for no limit (default: 360)", type=int)
+    add("--max-runtime-secs", "N", "0 for no limit (default: 360 for h2o, none for fast)", type=int)
     add("--nfolds", "N", "cross-validation folds (default: 5)", type=int)
-    add("--include-algos", "NAME", "DRF GLM XGBoost GBM DeepLearning StackedEnsemble", **SEVERAL)
+    algorithms = (
+        "GLM GBM StackedEnsemble; for h2o also DRF XGBoost DeepLearning; "
+        "for fast also GAM Kernel Network Forest"
+    )
+    add("--include-algos", "NAME", algorithms, **SEVERAL)
     add("--exclude-algos", "NAME", "algorithms to leave out", **SEVERAL)
     add("--h2o-option", "NAME=VALUE", "any other of H2OAutoML", type=_setting, action="append")
     add("--seed", "S", "of the splits and the training (default: drawn and recorded)", type=int)

@@ -1,0 +1,106 @@
+"""Smooth models: a curve for each column, and a surface for some pairs of columns."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.scoring.model import Answers, Formula
+from rashomon_dalex.scoring.query import FIRST_LEVEL, Query, slots
+
+
+class Basis(ABC):
+    """Some functions of one column."""
+
+    table: Array
+    """One column for each function."""
+
+    @abstractmethod
+    def __call__(self, values: Array) -> Array:
+        """Values x functions."""
+
+    @property
+    def size(self) -> int:
+        return self.table.shape[1]
+
+
+class LevelBasis(Basis):
+    """`table` has a row for each slot."""
+
+    def __init__(self, table: Array) -> None:
+        self.table = table
+
+    def __call__(self, values: Array) -> Array:
+        return self.table[slots(values, len(self.table) - FIRST_LEVEL)]
+
+
+class SplineBasis(Basis):
+    """Natural cubic splines, which are straight beyond the outer knots.
+
+    `table` has their values at each knot, and in a last row those for a missing number.
+    """
+
+    def __init__(self, knots: Array, table: Array) -> None:
+        self.knots, self.table = knots, table
+        self._spline = None
+        self._end_slopes = np.tile((table[1] - table[0]) / (knots[1] - knots[0]), (2, 1))
+        if len(knots) > 2:
+            self._spline = CubicSpline(knots, table[:-1], bc_type="natural")
+            self._end_slopes = self._spline(knots[[0, -1]], 1)
+
+    def __call__(self, values: Array) -> Array:
+        if self._spline is None:
+            found = np.outer(values - self.knots[0], self._end_slopes[0]) + self.table[0]
+        else:
+            inside = np.clip(values, self.knots[0], self.knots[-1])
+            found, beyond = self._spline(inside), values - inside
+            out = np.flatnonzero(beyond)
+            found[out] += beyond[out, None] * self._end_slopes[(beyond[out] > 0).astype(int)]
+        found[np.isnan(values)] = self.table[-1]
+        return found
+
+
+@dataclass(eq=False, kw_only=True)
+class Splines(Formula):
+    intercept: Array
+    functions: dict[int, Basis]
+    curves: dict[int, Array]
+    """For each column that is used, its functions x outputs."""
+    surfaces: dict[tuple[int, int], Array]
+    """For a pair, the first few functions of one x those of the other x outputs."""
+
+    def raw(self, query: Query, answers: Answers) -> Array:
+        x = query.rows.x
+        at_rows = {j: basis(x[:, j]) for j, basis in self.functions.items()}
+        total = np.tile(self.intercept, (len(x), 1))
+        for j, weights in self.curves.items():
+            total += at_rows[j] @ weights
+        for (j, k), weights in self.surfaces.items():
+            total += _weighted(at_rows[j], _given(at_rows[k], weights))
+        raw = np.repeat(total[:, None], query.width, axis=1)
+        for sweep, span in query.spans():
+            if (j := sweep.position) in self.functions:
+                weights = self._weights_of(j, at_rows)
+                at_grid = np.tensordot(weights, self.functions[j](sweep.grid), (1, 1))
+                raw[:, span] += at_grid.swapaxes(1, 2) - _weighted(at_rows[j], weights)[:, None]
+        return raw
+
+    def _weights_of(self, column: int, at_rows: dict[int, Array]) -> Array:
+        """Rows x functions x outputs: with the other columns fixed, a row's sum is one curve."""
+        weights = np.tile(self.curves[column], (len(at_rows[column]), 1, 1))
+        for (j, k), surface in self.surfaces.items():
+            if column == j:
+                weights[:, : surface.shape[0]] += _given(at_rows[k], surface)
+            elif column == k:
+                weights[:, : surface.shape[1]] += _given(at_rows[j], surface.swapaxes(0, 1))
+        return weights
+
+
+def _given(second: Array, surface: Array) -> Array:
+    return np.tensordot(second[:, : surface.shape[1]], surface, (1, 1))
+
+
+def _weighted(functions: Array, weights: Array) -> Array:
+    return np.einsum("rf,rfo->ro", functions[:, : weights.shape[1]], weights)
