@@ -20,6 +20,7 @@ PATIENCE = 4
 EXTRA_TREES = 1.15
 """A final fit has more rows than its trial, and so bears more trees."""
 TYPICAL_ROWS = 4_000
+MANY_COLUMNS = 25
 IS_CATEGORICAL, MISSING_GOES_LEFT, SAW_MISSING = 1, 2, 8
 """The bits of LightGBM's decision_type."""
 
@@ -76,14 +77,17 @@ class Boosting(Learner):
     def _options(self, sample: Sample, seed: int) -> dict[str, Any]:
         # Few rows make trees cheap, so they can afford smaller steps.
         pace = np.clip((len(sample) / TYPICAL_ROWS) ** 0.25, 0.6, 1.2)
+        is_wide = len(sample.n_levels) > MANY_COLUMNS
+        bins = 255 if self.random_splits or len(sample) > 5 * TYPICAL_ROWS else 127
         return sample.lightgbm_options(seed) | {
             "num_leaves": self.leaves,
             "learning_rate": self.rate * pace,
             "min_data_in_leaf": min(self.leaf_rows, 1 + len(sample) // 15),
-            "feature_fraction_bynode": self.column_share,
+            # Columns drawn for a whole tree save more time than those drawn for each split.
+            "feature_fraction" if is_wide else "feature_fraction_bynode": self.column_share,
             "extra_trees": self.random_splits,
             "lambda_l2": self.penalty,
-            "max_bin": 255 if self.random_splits or len(sample) > 5 * TYPICAL_ROWS else 127,
+            "max_bin": bins // 2 if is_wide else bins,
         }
 
 
@@ -136,7 +140,7 @@ def read_booster(booster: Any, sample: Sample) -> Arrays:
     starts, words = np.cumsum(sizes) - sizes, numbers("cat_threshold", np.uint32)
     for j in np.unique(column[on_levels]):
         own = column[on_levels] == j
-        word, bit = np.divmod(np.arange(sample.n_levels[j], dtype=np.uint32), 32)
+        word, bit = np.divmod(np.arange(int(sample.n_levels[j]), dtype=np.uint32), 32)
         in_set = words.take(starts[own, None] + word, mode="clip") >> bit & 1
         go_right = np.ones((own.sum(), FIRST_LEVEL + sample.n_levels[j]), bool)
         go_right[:, FIRST_LEVEL:] = (in_set == 0) | (word >= sizes[own, None])

@@ -13,9 +13,11 @@ from rashomon_dalex.backends.fast.sample import Sample
 from rashomon_dalex.scoring.forest import threshold_on_doubles
 from rashomon_dalex.scoring.query import FIRST_LEVEL, slots
 
-MOST_LEAVES = 5_000
+MOST_LEAVES = 4_000
 """About; over all outputs. It bounds the memory, and the time of a sweep."""
 PRIOR_ROWS = 10
+HEAVY_QUANTILE = 0.95
+TYPICAL_ROWS = 3_000
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Bagging(Learner):
     """The mean of trees that each see a share of the rows. Classes are fitted as 0 and 1."""
 
     family = "Forest"
-    row_share = 0.4
+    row_share = 0.15
     trees: int
     leaf_rows: int
     column_share: float
@@ -40,19 +42,25 @@ class Bagging(Learner):
 
     def grown(self, sample: Sample, x: Array, seed: int) -> list[Any]:
         rng, trees = np.random.RandomState(seed), []
-        n_rows = max(1, round(self.rows_per_tree * len(x)))
+        # Forests cost the most for each row, and gain the least from many.
+        n_trees = round(self.trees * np.clip(TYPICAL_ROWS / len(x), 0.6, 1))
+        # A leaf of one row would ignore its weight, so light rows are drawn less often instead.
+        heavy = np.quantile(sample.weights, HEAVY_QUANTILE)
+        chances = np.minimum(self.rows_per_tree * sample.weights / heavy, 1)
+        weights, n_rows = sample.weights / chances, round(chances.sum())
         leaf_rows = min(self.leaf_rows, 1 + n_rows // 15)
         is_complete = not np.isnan(x).any()
-        for _ in range(self.trees):
+        for _ in range(n_trees):
             tree = DecisionTreeRegressor(
                 splitter="random" if self.random_splits else "best",
                 max_features=int(np.ceil(min(self.column_share * x.shape[1], 20))),
                 min_samples_leaf=max(leaf_rows, n_rows * sample.target.n_outputs // MOST_LEAVES),
                 random_state=rng,
             )
-            own = rng.permutation(len(x))[:n_rows] if n_rows < len(x) else slice(None)
+            draws = rng.random(len(x)) / chances
+            own = draws <= max(1, draws.min())
             # The check is also what tells the tree of missing values.
-            tree.fit(x[own], sample.outcomes[own], sample.weights[own], check_input=not is_complete)
+            tree.fit(x[own], sample.outcomes[own], weights[own], check_input=not is_complete)
             trees.append(tree)
         return trees
 

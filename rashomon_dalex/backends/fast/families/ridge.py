@@ -45,7 +45,7 @@ def _linear(x: Array, groups: Array, y: Array, w: Array) -> tuple[float, Array, 
     total, penalties = w @ (y - level) ** 2, np.ones(len(groups))
     for _ in range(UPDATES):
         weights, freedom = _solved(gram, moments, penalties)
-        unexplained = max(total - weights @ (moments + penalties * weights), 1e-12 * len(y))
+        unexplained = np.maximum(total - weights @ (moments + penalties * weights), 1e-12 * len(y))
         noise = unexplained / max(len(y) - 1 - freedom.sum(), 1)
         penalties = _updated(groups, weights, noise * freedom, LEAST_PENALTY["numbers"])
     weights = _solved(gram, moments, penalties)[0]
