@@ -34,7 +34,7 @@ class Additive(Learner):
 
     @property
     def cost(self) -> float:
-        return 1 + 0.3 * self.knots + self.pairs
+        return self.knots * (0.2 + 0.01 * self.pairs)
 
     def fit(self, sample: Sample, steps: float, seed: int) -> Arrays:
         features = features_of(sample, self.knots, self.stiffness)

@@ -34,7 +34,7 @@ class Bagging(Learner):
 
     @property
     def cost(self) -> float:
-        return self.trees * self.rows_per_tree * (0.8 if self.random_splits else 3.0)
+        return self.trees * self.rows_per_tree * (0.6 if self.random_splits else 1.1)
 
     def fit(self, sample: Sample, steps: float, seed: int) -> Arrays:
         ranks = level_ranks(sample)

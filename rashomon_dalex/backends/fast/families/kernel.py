@@ -28,7 +28,7 @@ class Kernel(Learner):
 
     @property
     def cost(self) -> float:
-        return 0.06 * self.centres
+        return 0.02 * self.centres
 
     def fit(self, sample: Sample, steps: float, seed: int) -> Arrays:
         features = features_of(sample)

@@ -31,7 +31,7 @@ class Learner(ABC):
     @property
     @abstractmethod
     def cost(self) -> float:
-        """Roughly the microseconds that a fit takes for each row."""
+        """The time that a fit takes for each row, beside other learners. For the progress bar."""
 
     @abstractmethod
     def fit(self, sample: Sample, steps: float, seed: int) -> Arrays:

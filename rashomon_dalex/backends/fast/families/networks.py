@@ -31,7 +31,7 @@ class Perceptron(Learner):
 
     @property
     def cost(self) -> float:
-        return 4 + 0.25 * self.units[0]
+        return 1.5 + 0.04 * self.units[0]
 
     def fit(self, sample: Sample, steps: float, seed: int) -> Arrays:
         layers = next(islice(self.training(sample, seed), int(steps) - 1, None))
