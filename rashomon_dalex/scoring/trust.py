@@ -1,6 +1,7 @@
 """Read each model once, and keep its formula only if it matches the model's own `predict`."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -9,20 +10,36 @@ from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.errors import ModelError
 from rashomon_dalex.scoring.answers import FormulaAnswers, batches, own_answers, with_bases
 from rashomon_dalex.scoring.model import Formula, Model, Unsupported
-from rashomon_dalex.scoring.probes import complete_probes, incomplete_probes
+from rashomon_dalex.scoring.probes import (
+    complete_probes,
+    incomplete_probes,
+    notable_probes,
+    notable_values,
+)
 from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.scoring.threads import in_threads
 
+SAMPLE_SIZE = 500
 TOLERANCE = 1e-9
 FLOAT32_TOLERANCE = 5e-5
 
 
-def read_and_check(models: Iterable[Model], sample: Rows) -> None:
-    formulas = _read(models, sample)
+def read_and_check(models: Iterable[Model], rows: Rows) -> None:
+    sample = rows.sample(SAMPLE_SIZE, 0)
+    if not (formulas := _read(models, sample)):
+        return
+    notable = notable_probes(sample, notable_values(rows))
+    has_missing = np.asarray(np.isnan(rows.x).any(axis=0))
     for batch in batches(formulas):
         candidates = {model: formulas[model] for model in batch}
         bases = [base for formula in candidates.values() for base in formula.bases]
-        query, own = _probe(list(dict.fromkeys([*batch, *bases])), candidates, sample)
+        probed = list(dict.fromkeys([*batch, *bases]))
+        try:
+            query, own = _probe(probed, candidates, sample, notable, has_missing)
+        except ModelError as error:  # made-up rows may hold what it refuses, such as a new level
+            for model in batch:
+                model.why_plain = f"its formula could not be checked, as {error}"
+            continue
         # Ensembles come last, and are checked on the answers that their bases will give them.
         for model in sorted(batch, key=lambda model: bool(formulas[model].bases)):
             formula = formulas[model]
@@ -31,7 +48,9 @@ def read_and_check(models: Iterable[Model], sample: Rows) -> None:
             formula.float32 |= any(
                 b.formula is not None and b.formula.float32 for b in formula.bases
             )
-            gap = _relative_gap(answer, own[model])
+            # Large answers at the extremes must not hide a gap on the other probes.
+            parts = slice(None), slice(len(notable), None)
+            gap = np.max([_relative_gap(answer[part], own[model][part]) for part in parts])
             if gap <= (FLOAT32_TOLERANCE if formula.float32 else TOLERANCE):
                 model.formula = formula
             else:
@@ -59,18 +78,32 @@ def _read(models: Iterable[Model], sample: Rows) -> dict[Model, Formula]:
 
 
 def _probe(
-    models: Sequence[Model], formulas: dict[Model, Formula], sample: Rows
+    models: Sequence[Model],
+    formulas: dict[Model, Formula],
+    sample: Rows,
+    notable: Rows,
+    has_missing: Array,
 ) -> tuple[Query, dict[Model, Array]]:
-    complete = complete_probes(sample, list(formulas.values()))
+    """Probes with missing values in every column, or else where the data has them, or else none.
+
+    A model must go on refusing the other missing values, rather than get an answer from us.
+    """
+    complete = Rows.concat([notable, complete_probes(sample, list(formulas.values()))])
     incomplete = incomplete_probes(sample, unseen_levels=models[0].knows_unseen_levels)
-    query = Query(Rows.concat([complete, incomplete]))
-    try:
-        return query, own_answers(models, query)
-    except ModelError:
-        # Such a model must go on refusing missing values, rather than get an answer from us.
-        for model in models:
-            model.takes_missing = False
-        return Query(complete), own_answers(models, Query(complete))
+    filled = np.resize(complete.x, incomplete.x.shape)
+    for may_miss in (np.ones_like(has_missing), has_missing):
+        x = np.where(may_miss, incomplete.x, filled)
+        query = Query(Rows.concat([complete, incomplete.with_x(x)]))
+        with suppress(ModelError):
+            own = own_answers(models, query)
+            if not any(np.isnan(answer).any() for answer in own.values()):
+                break
+    else:
+        may_miss, query = np.zeros_like(has_missing), Query(complete)
+        own = own_answers(models, query)
+    for model in models:
+        model.refuses_missing = ~may_miss
+    return query, own
 
 
 def _relative_gap(answer: Array, own: Array) -> float:
