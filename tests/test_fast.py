@@ -153,6 +153,12 @@ def test_units_and_many_levels_train_every_family():
     assert len(fast(data, split_by="unit", **SMALL).leaderboard) == 7
 
 
+def test_boosters_learn_from_the_levels_of_a_small_table():
+    data = table(120).assign(y=lambda d: d["town"].str[5:].astype(int) % 3 + 0.01 * d["y"])
+    rset = fast(data, include_algos="GBM", max_models=1, nfolds=2)
+    assert rset.info["best_score"] < 0.5 * rset.info["null_score"]
+
+
 def test_families_can_be_chosen():
     chosen = fast(table(100), include_algos=["gam", "GBM"], exclude_algos="GBM", **SMALL)
     assert list(chosen.leaderboard["family"]) == ["GAM"] * 6

@@ -20,7 +20,6 @@ LIGHTGBM = {
     "deterministic": True,
     "force_col_wise": True,
     "min_data_in_bin": 1,
-    "min_data_per_group": 10,
     "max_cat_to_onehot": 8,
 }
 
@@ -102,7 +101,10 @@ class Sample:
 
     def lightgbm_options(self, seed: int) -> dict[str, Any]:
         task = {"objective": self.target.task, "num_class": self.target.n_outputs}
-        return LIGHTGBM | task | {"seed": seed, "feature_pre_filter": False}
+        # LightGBM ignores a level with fewer rows than this, which in a small table is every one.
+        level_rows = int(np.clip(len(self) // 100, 1, 10))
+        levels = dict.fromkeys(["cat_smooth", "cat_l2", "min_data_per_group"], level_rows)
+        return LIGHTGBM | task | levels | {"seed": seed, "feature_pre_filter": False}
 
 
 def outcomes_of(y: Array, target: Target) -> Array:
