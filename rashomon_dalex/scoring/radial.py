@@ -1,12 +1,13 @@
 """Gaussian kernel models: a weighted sum of bumps, each around one centre."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.scoring.model import Answers, Formula
-from rashomon_dalex.scoring.query import Query
+from rashomon_dalex.scoring.query import Query, Sweep
 from rashomon_dalex.scoring.splines import Basis
 
 
@@ -21,6 +22,8 @@ class Radial(Formula):
     """For each used column, centres x its coordinates."""
     weights: Array
     """Centres x outputs."""
+    _at_grids: WeakKeyDictionary[Sweep, Array] = field(default_factory=WeakKeyDictionary)
+    """Kept while a sweep lasts, as a wide table comes in many small blocks of rows."""
 
     def raw(self, query: Query, answers: Answers) -> Array:
         x = query.rows.x
@@ -35,9 +38,18 @@ class Radial(Formula):
                 others = np.exp(
                     np.minimum(squared_distances(points[j], self.centres[j]) - distances, 0)
                 )
-                at_grid = np.exp(-squared_distances(self.centres[j], self.functions[j](sweep.grid)))
-                raw[:, span] = np.tensordot(others, at_grid[:, :, None] * self.weights[:, None], 1)
-        return raw + self.intercept
+                raw[:, span] = (others @ self._at_grid(sweep)).reshape(len(x), len(sweep.grid), -1)
+        raw += self.intercept
+        return raw
+
+    def _at_grid(self, sweep: Sweep) -> Array:
+        """Centres x (grid points and outputs): the swept column's factor, times the weights."""
+        if sweep not in self._at_grids:
+            j = sweep.position
+            bumps = np.exp(-squared_distances(self.centres[j], self.functions[j](sweep.grid)))
+            weighted = bumps[:, :, None] * self.weights[:, None]
+            self._at_grids[sweep] = weighted.reshape(len(bumps), -1)
+        return self._at_grids[sweep]
 
 
 def squared_distances(points: Array, centres: Array) -> Array:

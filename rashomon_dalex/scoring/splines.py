@@ -1,14 +1,15 @@
 """Smooth models: a curve for each column, and a surface for some pairs of columns."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.scoring.model import Answers, Formula
-from rashomon_dalex.scoring.query import FIRST_LEVEL, Query, slots
+from rashomon_dalex.scoring.query import FIRST_LEVEL, Query, Sweep, slots
 
 
 class Basis(ABC):
@@ -70,6 +71,8 @@ class Splines(Formula):
     """For each column that is used, its functions x outputs."""
     surfaces: dict[tuple[int, int], Array]
     """For a pair, the first few functions of one x those of the other x outputs."""
+    _at_grids: WeakKeyDictionary[Sweep, Array] = field(default_factory=WeakKeyDictionary)
+    """Kept while a sweep lasts, as a wide table comes in many small blocks of rows."""
 
     def raw(self, query: Query, answers: Answers) -> Array:
         x = query.rows.x
@@ -83,13 +86,14 @@ class Splines(Formula):
         for sweep, span in query.spans():
             if (j := sweep.position) in self.functions:
                 weights = self._weights_of(j, at_rows)
-                at_grid = np.tensordot(weights, self.functions[j](sweep.grid), (1, 1))
-                raw[:, span] += at_grid.swapaxes(1, 2) - _weighted(at_rows[j], weights)[:, None]
+                if sweep not in self._at_grids:
+                    self._at_grids[sweep] = self.functions[j](sweep.grid)
+                raw[:, span] += self._at_grids[sweep] @ weights - at_rows[j][:, None] @ weights
         return raw
 
     def _weights_of(self, column: int, at_rows: dict[int, Array]) -> Array:
         """Rows x functions x outputs: with the other columns fixed, a row's sum is one curve."""
-        weights = np.tile(self.curves[column], (len(at_rows[column]), 1, 1))
+        weights = self.curves[column][None].repeat(len(at_rows[column]), axis=0)
         for (j, k), surface in self.surfaces.items():
             if column == j:
                 weights[:, : surface.shape[0]] += _given(at_rows[k], surface)
