@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from sklearn.linear_model import Ridge
 import rashomon_dalex as rd
 from rashomon_dalex.cli import main
 
+FORMAT_2 = Path(__file__).parent / "saved" / "format_2"
 FEW = {"variables": ["x1", "x4"], "grid_points": 5, "verbose": False}
 
 
@@ -100,3 +102,19 @@ def test_the_same_model_given_twice_counts_once(post_data):
     model = Ridge().fit(train.drop(columns="y"), train["y"])
     rset = rd.RashomonSet({"one": model, "again": model}, train, "y", test=test)
     assert len(rset.leaderboard) == 1 and "one was given again as again" in repr(rset)
+
+
+def test_format_2_opens():
+    """Its one model is `SimpleNamespace(predict=itemgetter("a"))`, which any Python unpickles."""
+    rset = rd.load(FORMAT_2 / "set", trust=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", rd.RashomonWarning)  # on another version of Python
+        assert (
+            rset.predict("all").result["prediction"].equals(rset.rows()["a"].rename("prediction"))
+        )
+    assert rset.rows()["kind"][:3].tolist() == ["u", "v", None] and rset.info["beats_null"]
+    profile = rd.load(FORMAT_2 / "profile")
+    table = profile.to_frame().query("variable == 'a'")
+    assert table["estimate"].tolist() == pytest.approx(table["x"].tolist())
+    assert (table["conf_low"] < table["x"]).all() and "conf_low" in profile.centered().to_frame()
+    assert profile.summary().loc["kind", "n_present"] == 80
