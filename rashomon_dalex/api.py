@@ -148,7 +148,7 @@ def explain(
 def load(path: str | PathLike[str], trust: bool = False) -> RashomonSet | Result:
     """Open what `.save(path)` wrote: a set or a result. Models open only when they are needed.
 
-    Models of other libraries than H2O are stored as pickles, which can run any code. They open
+    Your own models, other than H2O's, are stored as pickles, which can run any code. They open
     only with `trust=True`; without it, the set's tables work and no pickle runs.
     """
     location = Path(path).expanduser()

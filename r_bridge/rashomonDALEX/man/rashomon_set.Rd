@@ -42,6 +42,8 @@ rashomon_set(models, data = NULL, y = NULL, ...)
     explainer's own weights count wherever its own rows are used.}
   \item{\code{keep}}{For \code{rashomon_automl}, the names of columns to use though they look like
     IDs, such as a year that counts the rows.}
+  \item{\code{backend = "h2o"}}{For \code{rashomon_automl}. \code{"fast"} trains boosters, forests,
+    splines, kernels and networks in seconds, with no Java and no time limit.}
   \item{\code{max_models = 20}, \code{max_runtime_secs = 360}, \code{random_state},
     \code{reproducible = FALSE}, \code{verbose = TRUE}}{For \code{rashomon_automl}.
     \code{reproducible = TRUE} drops deep learning and the time limits, so that

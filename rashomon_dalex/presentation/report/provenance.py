@@ -10,7 +10,7 @@ from rashomon_dalex.presentation import wording
 from rashomon_dalex.selection.set_facts import SetFacts
 from rashomon_dalex.version import __version__
 
-LIBRARIES = ("dalex", "h2o", "numpy", "pandas", "scipy", "statsmodels")
+LIBRARIES = ("dalex", "h2o", "lightgbm", "numpy", "pandas", "scikit-learn", "scipy", "statsmodels")
 
 
 def repeatability(training: dict[str, Any]) -> str:
@@ -23,11 +23,12 @@ def repeatability(training: dict[str, Any]) -> str:
     if training["reproducible"]:
         return (
             f"The training can be repeated exactly: with the seed {seed}, the same data, settings "
-            "and versions, and as many processor cores."
+            "and versions, and the same kind of machine. A learner of your own must draw on no "
+            "other source of chance."
         )
     return (
-        f"The training may not repeat exactly, even with the seed {seed}: time limits and deep "
-        "learning depend on the machine’s load. Keep the saved set, or train with "
+        f"The training may not repeat exactly, even with the seed {seed}: time limits and H2O’s "
+        "deep learning depend on the machine’s load. Keep the saved set, or train with "
         "reproducible=True (--reproducible)."
     )
 
