@@ -20,8 +20,8 @@ from rashomon_dalex.storage import folder
 def automl(
     data: Any,
     y: Any,
-    *,
     backend: Literal["h2o", "fast"] = "h2o",
+    *,
     test: Any = None,
     test_size: float = 0.2,
     split_by: Hashable | None = None,

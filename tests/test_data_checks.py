@@ -328,7 +328,7 @@ def test_levels_that_look_alike_and_a_column_that_the_test_rows_lack_are_named()
 def test_a_naive_date_takes_its_columns_zone(formula_set, day, dtype):
     days = pd.date_range("2021-05-01", periods=400, freq="5h", tz="America/New_York")
     data = table().assign(day=pd.Series(days).astype(dtype))
-    hours = {"m": lambda d: (24 * d["day"].dt.day + d["day"].dt.hour) / 1000}
+    hours = {"m": lambda d: d["day"].map(lambda t: 24 * t.day + t.hour) / 1000}
     rset = formula_set(hours, data, test=data[200:].assign(day=days[200:].tz_localize(None)))
     assert rset.rows()["day"].tolist() == days.tolist()
     profile = rset.model_profile(variable_splits={"day": [day]})
