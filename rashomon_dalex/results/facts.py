@@ -101,6 +101,10 @@ class ProfileFacts(Facts):
     span: float | None = None
     estimator: str = "rashomon"
     center: bool = False
+    reference: dict[str, str] | None = None
+    """After `relative_to`, each variable's reference value, as text."""
+    scale: str = "difference"
+    """How a curve is compared with its reference: "difference", "ratio" or "odds_ratio"."""
 
 
 @dataclass(frozen=True, kw_only=True)
