@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from rashomon_dalex.backends.registry import automl_trainer, learner_trainer
 from rashomon_dalex.presentation.results import Result, restore
-from rashomon_dalex.rashomon_set import RashomonSet, check_profile, with_defaults
+from rashomon_dalex.rashomon_set import RashomonSet
 from rashomon_dalex.selection import storage
 from rashomon_dalex.selection.assembly import assemble
 from rashomon_dalex.selection.member_explainers import explainer
@@ -15,6 +15,7 @@ from rashomon_dalex.selection.plan import TrainingPlan, checked_seed
 from rashomon_dalex.selection.pool import scorer_of
 from rashomon_dalex.selection.ranking import check_meaning
 from rashomon_dalex.storage import folder
+from rashomon_dalex.verbs import check_profile, with_defaults
 
 
 def automl(
