@@ -18,6 +18,7 @@ IN_R_WORDS = {
     "rashomon_dalex.automl": "rashomon_automl()",
     "rashomon_dalex.fit": "rashomon_fit()",
     "test=(X, y)": "test=list(X, y)",
+    "groups={'age': [50]}": "groups=list(age = 50)",
     "=True": "=TRUE",
     "=False": "=FALSE",
     "=None": "=NULL",

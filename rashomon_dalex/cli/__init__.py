@@ -19,6 +19,7 @@ COMMANDS = (explain, inspect_file, r_script, study)
 FLAGS = {
     "overwrite=True": "--overwrite",
     "trust=True": "--trust",
+    "groups={'age': [50]}": "--cut age 50",
     "random_state must": "--seed must",
 }
 """The remedies that errors name, as the command line spells them."""

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rashomon_dalex.cli.parser import SEVERAL, ExplainFlags, Flags, number_or_word
+from rashomon_dalex.cli.parser import BY_COLUMN, SEVERAL, ExplainFlags, Flags, number_or_word
 from rashomon_dalex.cli.reading import add_reading_flags
 
 
@@ -86,10 +86,11 @@ def _profile(parser: argparse.ArgumentParser) -> Flags:
     add("--variables", "COLUMN", "to profile (default: all)", **SEVERAL)
     add("--type", "TYPE", "partial (default), accumulated or conditional")
     add("--groups", "COLUMN", "one curve for each of its values", **SEVERAL)
+    add("--cut", "WORD", "a column, then the values that cut it into groups", **BY_COLUMN)
     add("--rows", "ROWS", "to average over: train, test or all (default)", dest="data")
     add("--sample-size -N", "N", "a row count, all or auto (default)", dest="N", type=_sample_size)
     add("--grid-points", "N", "per numeric variable (default: 101)", type=int)
-    add("--variable-splits", "WORD", "a column, then its grid values", nargs="+", action="append")
+    add("--variable-splits", "WORD", "a column, then its grid values", **BY_COLUMN)
     add("--variable-splits-type", "TYPE", "uniform (default) or quantiles")
     add("--trim", "SHARE", "of the values cut off each end of a grid (default: 0.01)", type=float)
     add("--span", "WIDTH", "of the kernel of accumulated or conditional profiles", type=float)

@@ -119,6 +119,8 @@ def _profile_options(flags: ExplainFlags, options: Namespace) -> dict[str, Any]:
     given["verbose"] = not options.quiet
     if "variable_splits" in given:
         given["variable_splits"] = {name: values for name, *values in given["variable_splits"]}
+    if cuts := [{name: points} for name, *points in given.pop("cut", [])]:
+        given["groups"] = [*given.get("groups", []), *cuts]
     return given
 
 

@@ -8,6 +8,8 @@ from rashomon_dalex.errors import InputError, check_choice, not_among
 
 PROGRAM = "rashomon-dalex"
 SEVERAL = {"nargs": "+", "action": "extend"}
+BY_COLUMN = {"nargs": "+", "action": "append"}
+"""For options that take a column and its values, and are repeated for more columns."""
 
 
 class Parser(argparse.ArgumentParser):

@@ -89,6 +89,7 @@ class Request:
             random_state=self.band.random_state,
             grids=grids,
             groups=self.groups.variables,
+            groups_are_cut=self.groups.are_cut,
             why_no_confidence=self.options.why_no_confidence,
             present=present_counts(rows, positions),
             **more,

@@ -174,7 +174,7 @@ def part_prefixes(facts: Facts) -> dict[str, str]:
     """By key column, what stands before its value in the name of a panel or curve."""
     return {
         "row": "Row ",
-        "group": f"{', '.join(facts.groups or ['group'])} = ",
+        "group": "" if facts.groups_are_cut else f"{', '.join(facts.groups or ['group'])} = ",
         "class": f"{facts.set.target if facts.set else 'class'} = ",
     }
 

@@ -117,3 +117,17 @@ def grid_texts(values: Iterable[Any]) -> list[str]:
         if len(set(texts)) == len(set(values)):
             break
     return texts
+
+
+def exact_texts(values: Iterable[Any]) -> list[str]:
+    """Numbers or dates that the user chose, as texts that give the same values back."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, pd.Timestamp):
+            return value_text(value, DIGITS + (2 if value.microsecond else bool(value.second)))
+        # A column of single precision holds 7.925 as 7.925000190734863.
+        short = value_text(value, 6)
+        is_short = abs(value) < 1e38 and float(np.float32(short)) == float(value)
+        return short if is_short else value_text(value, 15)
+
+    return [text(value) for value in values]

@@ -73,6 +73,8 @@ class Facts:
     """By the text that names them in the tables."""
     groups: list[str] | None = None
     """The variables that split the rows into groups."""
+    groups_are_cut: bool = False
+    """Whether a number was cut. The groups' names then name their variables: "age < 50"."""
     present: PresentCounts = PresentCounts()
     band: BandFacts = BandFacts()
     """The outer band: the confidence band if there is one, or else the members'."""

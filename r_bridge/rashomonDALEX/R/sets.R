@@ -126,7 +126,7 @@ rashomon_leaderboard <- function(rset) checked(rset)$leaderboard
 rashomon_rows <- function(rset, ...) call_python(checked(rset), "rows", list(...))
 
 rashomon_report <- function(rset, path, ...) {
-  invisible(call_python(checked(rset), "report", list(path.expand(path), ...)))
+  invisible(call_python(checked(rset), "report", with_groups(list(path.expand(path), ...))))
 }
 
 rashomon_save <- function(x, path, overwrite = FALSE) {

@@ -23,7 +23,17 @@ model_profile.rashomon_set <- function(explainer, ...) {
       "Name the others, as in variables = ", deparse(unnamed[[1]]), "."
     )
   }
-  count_from_one(call_python(explainer, "model_profile", options))
+  count_from_one(call_python(explainer, "model_profile", with_groups(options)))
+}
+
+# list("sex", age = 50) and c(age = 50) become Python's ["sex", {"age": 50}] and [{"age": 50}].
+with_groups <- function(options) {
+  groups <- options[["groups"]]
+  is_cut <- nzchar(rlang::names2(groups))
+  if (!any(is_cut) || (is.character(groups) && all(is_cut))) return(options)
+  groups <- as.list(groups)
+  options$groups <- lapply(seq_along(groups), function(i) if (is_cut[i]) groups[i] else groups[[i]])
+  options
 }
 
 model_parts.rashomon_set <- function(explainer, ...) {

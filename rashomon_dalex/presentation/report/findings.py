@@ -118,7 +118,8 @@ def _number(value: float) -> str:
 def _about_curve(facts: ProfileFacts, key: dict[str, str], curve: pd.Series, line: Any) -> str:
     size, where = len(facts.labels), f"Over {quoted(key['variable'])}"
     if "group" in key:
-        where += f", in the group {quoted(key['group'])} of {', '.join(facts.groups or ())}"
+        where += f", in the group {quoted(key['group'])}"
+        where += "" if facts.groups_are_cut else f" of {', '.join(facts.groups or ())}"
     response = inline(facts.response)
     if "class" in key:
         response = f"P({wording.part_name(facts, 'class', key['class'])})"
