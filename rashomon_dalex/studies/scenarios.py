@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -26,6 +26,10 @@ class Scenario:
     """The true function: the expected target, or the probability of class 1."""
     noise: Callable[[Rng, pd.DataFrame], Any] | None
     """None for classification."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """The columns for `weights` and `split_by`."""
+    n_judged: int | None = None
+    """How many of the variables, from the first on, are judged. By default all."""
 
     @property
     def task(self) -> str:
@@ -41,18 +45,41 @@ class Scenario:
 
     def truth(self) -> dict[str, Callable[[Any], Array]]:
         """For each variable, its partial dependence over the population, for `distance_to`."""
-        population = self.predictors(np.random.default_rng(0), POPULATION)
-        for name in population.select_dtypes(object):
-            population[name] = population[name].astype("category")
+        population = Population(self)
+        return {name: partial(population.partial_dependence, name) for name in population.variables}
 
-        def curve(name: str, grid: Any) -> Array:
-            rows, values = population.copy(), []
-            for value in grid:
-                rows[name] = pd.Series(value, index=rows.index[:1]).repeat(len(rows)).to_numpy()
-                values.append(np.mean(self.mean(rows)))
-            return np.array(values)
 
-        return {name: partial(curve, name) for name in population}
+class Population:
+    """So many rows of a scenario that their means stand for the truth."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        rows, roles = scenario.predictors(np.random.default_rng(0), POPULATION), scenario.roles
+        self.rows = rows.astype(dict.fromkeys(rows.select_dtypes(object), "category"))
+        self.weights = (
+            rows[roles["weights"]].to_numpy() if "weights" in roles else np.ones(len(rows))
+        )
+        self.variables = [name for name in rows if name not in roles.values()][: scenario.n_judged]
+        self._mean = scenario.mean
+
+    def partial_dependence(self, name: str, grid: Any) -> Array:
+        return np.array([np.average(self._at(name, x), weights=self.weights) for x in grid])
+
+    def local_effects(self, name: str, grid: Array) -> Array:
+        """ALE with the grid's steps as bins, at the mean outcome of the rows within it."""
+        values = self.rows[name].to_numpy(float)
+        weights = self.weights * ((values >= grid[0]) & (values <= grid[-1]))
+        bins = (np.searchsorted(grid, values) - 1).clip(0, len(grid) - 2)
+        changes = self._at(name, grid[bins + 1]) - self._at(name, grid[bins])
+        steps = np.bincount(bins, weights * changes) / np.bincount(bins, weights)
+        curve = np.append(0, steps.cumsum())
+        gaps = self._mean(self.rows) - np.interp(np.nan_to_num(values), grid, curve)
+        return curve + np.average(gaps, weights=weights)
+
+    def _at(self, name: str, values: Any) -> Array:
+        rows = self.rows.copy(deep=False)
+        kind = rows[name].dtype if rows[name].dtype == "category" else float
+        rows[name] = pd.Series(values, rows.index, kind)
+        return np.asarray(self._mean(rows), float)
 
 
 def gaussian(sd: float) -> Callable[[Rng, pd.DataFrame], Array]:
