@@ -15,6 +15,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.explanations.grids import FEW_VALUES
 from rashomon_dalex.explanations.groups import Groups
+from rashomon_dalex.inference.averaging import Averaging
 from rashomon_dalex.scoring.query import Query, Sweep
 from rashomon_dalex.scoring.scorer import Scorer
 
@@ -121,6 +122,27 @@ def local_effects(
         mean = prediction_sums[:, [curve.group]] / totals[curve.group]
         result[:, curve.group, curve.points] = curve.on_grid() - mean
     return result
+
+
+def accumulation(rows: Rows, weights: Array, sweep: Sweep) -> Averaging | None:
+    """The same profile as an averaging of rows' curves. None if no rows lie between the points."""
+    values, grid = rows.x[:, sweep.position], sweep.grid
+    if len(grid) < 2:
+        return None
+    if rows.columns[sweep.position].is_categorical:
+        order = _reached_points(rows, weights, sweep)
+        at_points = (values[:, None] == grid[order]) * weights[:, None]
+        return Averaging.accumulated(order, at_points[:, :-1] + at_points[:, 1:], at_points)
+    inside, uppers = _binned(values, weights, grid)
+    if not len(inside):
+        return None
+    at_points, in_bins = np.zeros((2, len(values), len(grid)))
+    share = (values[inside] - grid[uppers - 1]) / np.diff(grid)[uppers - 1]
+    at_points[inside, uppers], at_points[inside, uppers - 1] = weights[inside] * [share, 1 - share]
+    in_bins[inside, uppers] = weights[inside]
+    filled = np.unique(uppers)  # an empty bin takes the rows of the next
+    next_filled = filled[np.searchsorted(filled, np.arange(1, len(grid))).clip(max=len(filled) - 1)]
+    return Averaging.accumulated(np.arange(len(grid)), in_bins[:, next_filled], at_points)
 
 
 def _add_steps(

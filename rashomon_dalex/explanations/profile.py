@@ -9,6 +9,7 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows, sample_positions
+from rashomon_dalex.errors import listing
 from rashomon_dalex.explanations import profile_notes
 from rashomon_dalex.explanations.averages import (
     Averages,
@@ -26,17 +27,18 @@ from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.explanations.local_effects import local_effects
 from rashomon_dalex.explanations.request import FEWER_POINTS, Request
-from rashomon_dalex.explanations.true_curves import NoConfidenceBand, confidence_band
+from rashomon_dalex.explanations.true_curves import NoConfidenceBand, true_curves
+from rashomon_dalex.inference.estimate import Estimate
 from rashomon_dalex.limits import check_memory
 from rashomon_dalex.progress import progress_bar
-from rashomon_dalex.results.base import CONFIDENCE, combine, with_confidence
+from rashomon_dalex.results.base import combine
 from rashomon_dalex.results.profile import ProfileData
 from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.scoring.threads import one_blas_thread
 
 DALEX_SPAN = 0.25
 KEPT_ROWS = 500
-"""Whose single curves serve the diagnostics and the confidence band."""
+"""Whose single curves serve the diagnostics."""
 DRAWN_ROWS = 50
 RUG_ROWS = 300
 
@@ -51,7 +53,7 @@ def profile(request: Request) -> ProfileData:
     query = Query(rows, grids)
     request.check_size(query.width)
     points = value_keys([rows.columns[j] for j in positions], [grid.grid for grid in grids])
-    tables, confidence = {"rug": _rug(rows, grids)}, None
+    tables, found = {"rug": _rug(rows, grids)}, dict[tuple[int, int, int], Estimate]()
     with (
         one_blas_thread(),
         progress_bar("Profiling", used_rows.n_used, request.options.verbose) as bar,
@@ -64,51 +66,72 @@ def profile(request: Request) -> ProfileData:
             if groups.names is None:
                 notes += profile_notes.cancelling(rows[kept], grids, ice)
             notes += profile_notes.correlated(query)
-            if request.band.is_confidence:
-                request, confidence = _with_confidence(request, grids, averages, kept, bar)
         else:
             curves = _local(request, query, type, span, bar)
+        if request.band.is_confidence:
+            try:
+                found = _true_curves(request, grids, bar, notes)
+            except NoConfidenceBand as reason:
+                # The default band gives way to the members'.
+                request = replace(request, options=request.options.without_confidence(str(reason)))
     is_corrected = request.band.type == "corrected"
-    keys, values = request.cells(
-        points, curves if confidence is None else np.concatenate([confidence, curves])
+    cells = np.where(
+        np.isnan(curves[0]), np.nan, np.arange(curves[0].size).reshape(curves[0].shape)
     )
+    spans = [part for _, part in query.spans()]
+    for (group, number, output), estimate in found.items() if is_corrected else ():
+        cells[group, spans[number], output] += 0 * estimate.curve
+    keys, values = request.cells(points, np.concatenate([cells[None], curves]))
     if absent := points["variable"][~points["variable"].isin(keys["variable"])].unique().tolist():
         notes.append(
             f"Too few of the rows have values of {', '.join(map(repr, absent))} for a curve."
         )
-    if is_corrected and len(keys) < curves[0, ..., shown].size:
-        notes.append("The corrected profile leaves out grid values that too few rows reach.")
-    limits, of_members = np.split(values, [len(values) - len(curves)])
-    tables = combine(keys, of_members, selection.scorer.labels, request.band.of_members) | tables
-    if confidence is not None:
-        plain, centred = (dict(zip(CONFIDENCE, part, strict=True)) for part in np.split(limits, 2))
-        if not is_corrected:  # the same to the last digit as with any other band
-            plain["estimate"] = tables["estimates"]["estimate"].to_numpy()
-        tables["estimates"] = with_confidence(tables["estimates"], plain)
-        tables["centred"] = keys.assign(**centred)
-        if np.isnan(plain["conf_low"]).any():
-            notes.append("The confidence band leaves out grid values that too few rows reach.")
+    tables = combine(keys, values[1:], selection.scorer.labels, request.band.of_members) | tables
     facts = request.facts(
         grids,
         notes,
         type=type,
         span=span,
         estimator="corrected" if is_corrected else "rashomon",
-        band_has_test_rows_only=confidence is not None and selection.pool.folds is None,
+        band_has_test_rows_only=bool(found) and selection.pool.folds is None,
     )
     if facts.present.counts:
         tables["present"] = _present_by_curve(request, positions)
-    return ProfileData(tables, facts)
+    by_rows = []
+    for (group, number, output), estimate in found.items():
+        own = cells[group, spans[number], output]
+        is_kept = ~np.isnan(own)
+        table_rows = pd.Index(values[0]).get_indexer(own[is_kept])
+        by_rows.append((table_rows, estimate.mapped(np.eye(len(own))[is_kept])))
+    return ProfileData(tables, facts).with_corrected(by_rows)
 
 
-def _with_confidence(
-    request: Request, grids: Sequence[Grid], averages: Averages, kept: Array, bar: Any
-) -> tuple[Request, Array | None]:
-    """The default band gives way to the members' where it turns out to be impossible."""
-    try:
-        return request, confidence_band(request, grids, averages, kept, bar)
-    except NoConfidenceBand as reason:
-        return replace(request, options=request.options.without_confidence(str(reason))), None
+def _true_curves(
+    request: Request, grids: Sequence[Grid], bar: Any, notes: list[str]
+) -> dict[tuple[int, int, int], Estimate]:
+    """By group, grid and output. Adds notes on the grid values that have none."""
+    found, lacking = {}, dict[str, dict[Any, None]]()
+    for one in true_curves(
+        request.selection,
+        request.used_rows,
+        request.groups,
+        grids,
+        bar,
+        accumulated=request.options.type == "accumulated",
+        few_members=request.band.type == "total",
+    ):
+        found[one.group, one.number, one.output] = one.estimate.compressed()
+        for reason in filter(None, dict.fromkeys(one.reasons)):
+            name = request.used_rows.rows.names[grids[one.number].position]
+            lacking.setdefault(reason, {})[name] = None
+    if all(np.isnan(estimate.curve).all() for estimate in found.values()):
+        raise NoConfidenceBand(next(iter(lacking)))
+    what = "corrected profile" if request.band.type == "corrected" else "confidence band"
+    notes += [
+        f"The {what} leaves out grid values of {listing(names, 5)}: {reason}."
+        for reason, names in lacking.items()
+    ]
+    return found
 
 
 def _partial(request: Request, query: Query, kept: Array, bar: Any) -> Averages:

@@ -63,8 +63,10 @@ class ProfileOptions:
         options = cls(type, positions, pairs, N, data, groups, rule, span, band, verbose)
         if not band.is_confidence:
             return options
-        if type != "partial" or pairs:
-            return options.without_confidence("only partial dependence on single variables has one")
+        if type == "conditional" or span is not None or pairs:
+            return options.without_confidence(
+                "only partial dependence and ALE of single variables have one"
+            )
         if not len(dataset.test):
             return options.without_confidence(
                 "it needs rows that the models were not trained on. Pass such rows as test="

@@ -1,94 +1,149 @@
-"""Weighted regression on one variable: a penalised spline, or a mean for each level."""
+"""A penalised linear or logistic regression, averaged over how far its curve may bend.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+The penalty is a normal prior, so each size of the bends has a marginal likelihood in closed form
+(Wood 2017, chapter 6). In a logistic regression this holds for the working response.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-import scipy.sparse
-from scipy.special import softmax
+from scipy.special import expit, logit, logsumexp, softmax
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.inference import shapes
-from rashomon_dalex.inference.basis import Basis
-from rashomon_dalex.inference.steps import Steps
+from rashomon_dalex.inference.estimate import covariance_factors
+from rashomon_dalex.inference.sandwich import Sample
+
+BEND_SIZES = np.geomspace(1, 1e10, 31)
+"""The prior variance of the broadest bend, over the variance of its estimate. All are as likely."""
+MOST_ITERATIONS, TOLERANCE = 25, 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Clustered:
-    """Rows whose errors go together within units."""
+class Design:
+    """Columns with a line for each row of the data, and then one for each quantity to report."""
 
-    units: Array
-    errors: Array
+    free: Array
+    prior_sds: Array
+    """Of the coefficients of `free`."""
+    bends: Array
+    offset: Array
+    """Of the rows alone."""
 
-    def sums(self, influences: Array) -> Array:
-        """Each unit's total of its rows' influences times their errors."""
-        of_rows = np.unique(self.units, return_inverse=True)[1]
-        return _sums_by(of_rows, self.errors, influences)
-
-    def effect(self, influences: Array) -> float:
-        """How many times the variance of those totals exceeds that of independent rows."""
-        of_rows = self.errors**2 @ (influences**2).sum(axis=1)
-        return max(1.0, float((self.sums(influences) ** 2).sum() / of_rows)) if of_rows else 1.0
+    def with_free(self, columns: Array, prior_sd: float) -> "Design":
+        prior_sds = np.append(self.prior_sds, np.full(columns.shape[1], prior_sd))
+        return replace(self, free=np.hstack([self.free, columns]), prior_sds=prior_sds)
 
 
-def smooth(
-    bases: Sequence[Basis], outcomes: Array, precisions: Array, clustered: Clustered | None = None
-) -> tuple[Array, Array]:
-    """The fitted curve of each row of `outcomes`, and factors of the covariance of their mean.
+@dataclass(frozen=True, eq=False)
+class Working:
+    """The weighted least squares problem that stands for the regression near given means."""
 
-    The bases count by their marginal likelihoods. With `clustered`, the noise is a sandwich
-    estimate over the units.
-    """
-    first, level = bases[0], outcomes.mean()  # keeps the jitter from shrinking a large mean
-    if clustered is not None:  # or what a unit's rows share would pass for bends and steps
-        precisions = precisions / clustered.effect(first.at_rows * precisions[:, None])
-    steps = None if first.penalty is None else Steps.among(first.values, first.grid)
-    fits = [_fit(basis, steps, outcomes - level, precisions, clustered) for basis in bases]
-    curves, factors, evidence = zip(*fits, strict=True)
-    shares = softmax(evidence)
-    mean = np.tensordot(shares, curves, 1)
-    return level + mean, np.vstack(
-        [
-            np.sqrt(share) * np.vstack([errors, (own - mean).mean(axis=0)])
-            for share, own, errors in zip(shares, curves, factors, strict=True)
-        ]
-    )
+    response: Array
+    precisions: Array
+    dispersion: float
+
+    @classmethod
+    def near(cls, sample: Sample, means: Array, inflation: float) -> "Working":
+        """`inflation` multiplies the noise that the residuals show."""
+        weights, residuals = sample.weights, sample.y - means
+        slopes, response = np.ones(len(means)), sample.y
+        if sample.is_probability:
+            slopes = means * (1 - means)
+            response = logit(means) + residuals / slopes
+        noise = weights**2 @ (residuals**2 + sample.variances(means)) / 2
+        dispersion = inflation * max(noise / (weights @ slopes), 1e-10 * weights.mean())
+        return cls(response, weights * slopes / dispersion, dispersion)
 
 
-def _fit(
-    basis: Basis,
-    steps: Steps | None,
-    outcomes: Array,
-    precisions: Array,
-    clustered: Clustered | None,
-) -> tuple[Array, Array, float]:
-    roughness, terms = basis.independent_terms(precisions)
-    at_rows, to_grid = basis.at_rows @ terms, (basis.at_grid @ terms).T
-    coefficients = (outcomes * precisions) @ at_rows
-    if steps is None:
-        fit = shapes.Average(coefficients @ to_grid, np.ones(len(to_grid)), to_grid[:0], 0)
-    else:
-        signal = max(float(precisions @ outcomes.mean(axis=0) ** 2), 1)
-        sums = _step_sums(steps, at_rows, outcomes, precisions)
-        fit = shapes.average(coefficients, to_grid, roughness, signal, sums)
-    noise = np.diag(fit.kept)
-    if clustered is not None:
-        of_units = clustered.sums(at_rows * precisions[:, None])
-        noise = np.asarray(np.linalg.qr(of_units, mode="r")) * fit.kept
-    bias = np.diag(np.sqrt(fit.kept * np.maximum(1 - fit.kept, 0)))
-    return fit.curves, np.vstack([noise @ to_grid, bias @ to_grid, fit.shape_errors]), fit.evidence
+class Posterior:
+    """Of the coefficients, turned into terms that are independent for each size of the bends."""
+
+    def __init__(self, design: Design, working: Working) -> None:
+        self.design, self.working = design, working
+        n_rows, k = len(design.offset), design.free.shape[1]
+        columns = np.hstack([design.free, design.bends])
+        self.at_rows, self.response = columns[:n_rows], working.response - design.offset
+        weighted = self.at_rows * working.precisions[:, None]
+        self._information = information = weighted.T @ self.at_rows
+
+        root = np.linalg.cholesky(information[:k, :k] + np.diag(design.prior_sds**-2))
+        of_free = np.linalg.inv(root).T
+        overlap = of_free.T @ information[:k, k:]
+        known, axes = np.linalg.eigh(information[k:, k:] - overlap.T @ overlap)
+        known = np.maximum(known, 0)
+        self.terms = np.block([[of_free, -of_free @ overlap @ axes], [0 * overlap.T, axes]])
+        self.to_reported = (columns[n_rows:] @ self.terms).T
+        self.scores = self.response @ weighted @ self.terms
+
+        priors = BEND_SIZES[:, None] / max(known.max(initial=0), 1e-12)
+        self.variances = np.pad(priors / (1 + priors * known), ((0, 0), (k, 0)), constant_values=1)
+        """Sizes of the bends x terms."""
+        cost = (
+            np.log1p(priors * known).sum(axis=1)
+            + 2 * np.log(root.diagonal() * design.prior_sds).sum()
+        )
+        self.evidences = (self.variances @ self.scores**2 - cost) / 2
+        self.shares = softmax(self.evidences)
+        self.mean_variances = self.shares @ self.variances
+        self.coefficients = self.mean_variances * self.scores
+
+    @property
+    def evidence(self) -> float:
+        """The log marginal likelihood, comparable among posteriors of one working problem."""
+        return float(logsumexp(self.evidences))
+
+    @property
+    def reported(self) -> Array:
+        return self.coefficients @ self.to_reported
+
+    @cached_property
+    def predictor(self) -> Array:
+        return self.design.offset + self.at_rows @ (self.terms @ self.coefficients)
+
+    @cached_property
+    def term_information(self) -> Array:
+        return self.terms.T @ self._information @ self.terms
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        return float(self.mean_variances @ self.term_information.diagonal())
+
+    @cached_property
+    def terms_at_rows(self) -> Array:
+        return self.at_rows @ self.terms
+
+    def influences(self, gradient: Array) -> Array:
+        """How each row's weighted residual moves the results `reported @ gradient`."""
+        scale = self.mean_variances / self.working.dispersion
+        return self.terms_at_rows @ (scale[:, None] * self.to_reported @ gradient)
+
+    def whitened(self) -> Array:
+        """The squares of a row add up to its leverage."""
+        return self.terms_at_rows * np.sqrt(np.outer(self.working.precisions, self.mean_variances))
+
+    def smoothing_errors(self) -> Array:
+        """Factors of the posterior variance beyond that of the noise: the penalty's likely bias."""
+        shifts = np.sqrt(self.shares)[:, None] * (self.variances * self.scores - self.coefficients)
+        spread = np.sqrt(self.mean_variances)
+        shifts, of_noise = shifts / spread, self.term_information * np.outer(spread, spread)
+        beyond = np.eye(len(spread)) + shifts.T @ shifts - of_noise
+        return covariance_factors(beyond) * spread @ self.to_reported
 
 
-def _step_sums(steps: Steps, at_rows: Array, outcomes: Array, precisions: Array) -> shapes.StepSums:
-    terms, totals, weights = (
-        _sums_by(steps.bins, precisions, columns)
-        for columns in (at_rows, outcomes.T, np.ones(len(at_rows)))
-    )
-    heights = steps.heights
-    return shapes.StepSums(
-        steps, heights @ terms, heights**2 @ weights, (heights @ totals).T, weights.sum()
-    )
+def mean_of(predictor: Array, sample: Sample) -> Array:
+    return expit(predictor.clip(-30, 30)) if sample.is_probability else predictor
 
 
-def _sums_by(labels: Array, weights: Array, columns: Array) -> Array:
-    return scipy.sparse.csr_array((weights, (labels, np.arange(len(labels))))) @ columns
+def fit(design: Design, sample: Sample, means: Array, design_effect: float) -> Posterior:
+    """Iterate from these `means` until they and the noise have settled."""
+    working = Working.near(sample, means, design_effect)
+    for _ in range(MOST_ITERATIONS):
+        posterior = Posterior(design, working)
+        left = max(1 - posterior.degrees_of_freedom / len(means), 0.1)
+        after = Working.near(sample, mean_of(posterior.predictor, sample), design_effect / left)
+        change = np.abs(after.precisions - working.precisions).sum() / after.precisions.sum()
+        if change < TOLERANCE:
+            break
+        working = after
+    return posterior

@@ -1,20 +1,21 @@
 """The Rashomon profile."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import level_text
-from rashomon_dalex.errors import InputError, check_choice, check_count, not_among
+from rashomon_dalex.errors import InputError, check_choice, check_count, check_number, not_among
 from rashomon_dalex.inference import agreement
 from rashomon_dalex.inference.bands import Band
+from rashomon_dalex.inference.estimate import SCALES, Estimate, linked, unlinked
 from rashomon_dalex.results import dalex_profiles
-from rashomon_dalex.results.base import CONFIDENCE, ResultData, combine, with_confidence
+from rashomon_dalex.results.base import ResultData, combine
 from rashomon_dalex.results.curve_summary import summarise
 from rashomon_dalex.results.curves import (
     grid_values,
@@ -24,7 +25,9 @@ from rashomon_dalex.results.curves import (
 )
 from rashomon_dalex.results.disagreement import DisagreementData
 from rashomon_dalex.results.facts import ProfileFacts, band_facts
+from rashomon_dalex.results.references import reference_text, reference_weights
 from rashomon_dalex.results.table import SD_SUFFIX
+from rashomon_dalex.results.true_curves import corrected_curve, corrected_table, with_band
 
 
 class ProfileData(ResultData):
@@ -32,7 +35,7 @@ class ProfileData(ResultData):
 
     Keys: `variable`, `x`, `level`, and `group` and `class` where they apply. The table "rug" has
     a sample of each numeric variable, and "ice" a sample of single rows' curves. With a
-    confidence band, "centred" has that of the centred curve. With missing values, "present" counts
+    confidence band, "corrected" has what it is drawn from. With missing values, "present" counts
     each curve's rows that have a value.
     """
 
@@ -76,34 +79,124 @@ class ProfileData(ResultData):
         target = rset.target if rset else self.facts.response
         return pd.DataFrame([row], pd.Index([target], name="target"))
 
+    def with_corrected(self, curves: Sequence[tuple[Array, Estimate]]) -> Self:
+        """With the confidence band of these corrected curves, each at its rows of "estimates"."""
+        if not curves:
+            return self
+        estimates = self.tables["estimates"]
+        corrected = corrected_table(len(estimates), curves)
+        estimates = with_band(estimates, corrected, [rows for rows, _ in curves], self.facts)
+        return self.with_tables(estimates=estimates, corrected=corrected)
+
+    def with_band(self, *, level: float | None = None, simultaneous: bool | None = None) -> Self:
+        """The same profile with its confidence band at another level, or of the other reach."""
+        if "corrected" not in self._tables:
+            raise InputError("This profile has no confidence band that can be drawn anew.")
+        band = self.facts.band.rule
+        if level is not None:
+            band = replace(band, level=check_number("level", level, 0, 1, ends="()"))
+        if simultaneous is not None:
+            band = replace(band, simultaneous=bool(simultaneous))
+        facts = replace(self.facts, **band_facts(band, len(self.facts.labels)))
+        keys = self.tables["estimates"][self._keys("variable", "x", "level", "group", "class")]
+        tables = self.tables | combine(keys, self.member_values(), facts.labels, band.of_members)
+        curves = [(rows, self._corrected(rows)) for _, rows in self.curve_rows()]
+        return type(self)(tables, facts).with_corrected(curves)
+
     def centered(self) -> Self:
         """Each member's curve less its mean over the grid, with a new band: that of the shapes."""
         if self.facts.center:
             return self
-        table, values = self.tables["estimates"], self.member_values().copy()
+        if self.facts.reference:
+            raise InputError("A profile that is relative to a reference cannot be centred too.")
+        means = []
         for key, rows in self.curve_rows():
-            values[:, rows] -= values[:, self.rows_on_line(key, rows)].mean(axis=1, keepdims=True)
-        band, labels = self.facts.band.rule, self.facts.labels
-        keys = table[self._keys("variable", "x", "level", "group", "class")]
-        tables = self.tables | combine(keys, values, labels, band.of_members)
+            is_counted = np.isin(rows, self._rows_of_mean(key, rows))
+            means.append((rows, is_counted / is_counted.sum()))
         facts = replace(self.facts, center=True, response=f"{self.facts.response}, centred")
-        if "centred" in tables:
-            limits = keys.merge(tables.pop("centred"), "left")[CONFIDENCE]
-            tables["estimates"] = with_confidence(tables["estimates"], dict(limits.items()))
-        else:  # a confidence band that was stored in format 1 has no centred form
-            facts = replace(facts, estimator="rashomon", **band_facts(band.of_members, len(labels)))
-        if (ice := tables.get("ice")) is not None:
-            on_line = ice["estimate"].mask(is_code(ice, self.facts.variables))
-            curves = on_line.groupby(
-                [ice[key] for key in ["row", *self._keys("variable", "class")]]
-            )
-            tables["ice"] = ice.assign(estimate=ice["estimate"] - curves.transform("mean"))
-        return type(self)(tables, facts)
+        centred = self._compared(means, facts)
+        if (ice := self.tables.get("ice")) is None:
+            return centred
+        on_line = ice["estimate"].mask(is_code(ice, self.facts.variables))
+        curves = on_line.groupby([ice[key] for key in ["row", *self._keys("variable", "class")]])
+        return centred.with_tables(
+            ice=ice.assign(estimate=ice["estimate"] - curves.transform("mean"))
+        )
+
+    def relative_to(
+        self,
+        reference: Mapping[Any, Any],
+        scale: Literal["difference", "ratio", "odds_ratio"] = "difference",
+    ) -> Self:
+        """Each curve against its own height at a reference value, with the band of that comparison.
+
+        `reference` maps variables to values, as in `{"age": 40, "sex": "female"}`; the curves of
+        other variables are left out. A number may lie between two near grid values. The band is
+        pointwise or simultaneous as this profile's is, and has no width at the reference.
+        """
+        check_choice("scale", scale, SCALES)
+        if self.facts.center or self.facts.reference:
+            raise InputError("relative_to needs a profile that is neither centred nor relative.")
+        if not isinstance(reference, Mapping) or not reference:
+            raise InputError("reference must map variables to values, as in {'age': 40}.")
+        if scale == "odds_ratio" and self.facts.set and self.facts.set.task == "regression":
+            raise InputError("Odds ratios need probabilities. Use scale='ratio' or 'difference'.")
+        asked = {str(name): value for name, value in reference.items()}
+        for name in asked.keys() - self.facts.variables.keys():
+            raise not_among("variable", name, list(self.facts.variables))
+        variables = {name: facts for name, facts in self.facts.variables.items() if name in asked}
+        table = self.tables["estimates"]
+        heights = [
+            (rows, reference_weights(table.iloc[rows], asked[name], variables[name]))
+            for key, rows in self.curve_rows()
+            if (name := key["variable"]) in asked
+        ]
+        texts = {name: reference_text(asked[name], facts) for name, facts in variables.items()}
+        facts = replace(self.facts, variables=variables, reference=texts, scale=scale)
+        return self._compared(heights, facts)
+
+    def _compared(self, baselines: list[tuple[Array, Array]], facts: ProfileFacts) -> Self:
+        """Each curve, given by its rows, against their weighted mean, on the scale of `facts`."""
+        old, values, scale = self.tables, self.member_values(), facts.scale
+        members, corrected, start = [], [], 0
+        for rows, weights in baselines:
+            with_baseline = np.vstack([np.eye(len(rows)), weights])
+            less_baseline = np.column_stack([np.eye(len(rows)), -np.ones(len(rows))])
+            less_baseline[weights == 1] = 0
+            with np.errstate(invalid="ignore", divide="ignore"):
+                members.append(linked(values[:, rows] @ with_baseline.T, scale) @ less_baseline.T)
+            if "corrected" in old:
+                curve = self._corrected(rows).mapped(with_baseline).on_scale(scale)
+                corrected.append((start + np.arange(len(rows)), curve.mapped(less_baseline)))
+            start += len(rows)
+        if not np.isfinite(compared := np.hstack(members)).all():
+            needed = "above 0" if scale == "ratio" else "between 0 and 1"
+            raise InputError(f"scale={scale!r} needs curves {needed}. Use scale='difference'.")
+        if not corrected:  # a confidence band that was stored in format 1 has no errors to carry
+            bands = band_facts(facts.band.rule.of_members, len(facts.labels))
+            facts = replace(facts, estimator="rashomon", **bands)
+        keys = old["estimates"][self._keys("variable", "x", "level", "group", "class")]
+        keys = keys.iloc[np.concatenate([rows for rows, _ in baselines])]
+        tables = combine(keys, unlinked(compared, scale), facts.labels, facts.band.rule.of_members)
+        for name in old.keys() & {"rug", "present"}:
+            is_kept = old[name]["variable"].isin(list(facts.variables))
+            tables[name] = old[name][is_kept].reset_index(drop=True)
+        return type(self)(dict(sorted(tables.items())), facts).with_corrected(corrected)
+
+    def _corrected(self, rows: Array) -> Estimate:
+        return corrected_curve(self._tables["corrected"], rows, self.facts)
+
+    def _rows_of_mean(self, key: dict[str, str], rows: Array) -> Array:
+        """Those that centre a curve: on its line and, if any have one, with a confidence band."""
+        rows = self.rows_on_line(key, rows)
+        if "corrected" in self._tables and (known := ~np.isnan(self._corrected(rows).curve)).any():
+            return rows[known]
+        return rows
 
     def truth_on_grid(self, truth: Any) -> Array:
         """Known curves at each row of `to_frame()`; NaN for variables that `truth` leaves out.
 
-        For a centred profile they are centred too.
+        For a centred or relative profile they are centred or relative too.
         """
         table = self.tables["estimates"]
         x, values = grid_values(table, self.facts.variables), np.full(len(table), np.nan)
@@ -125,7 +218,12 @@ class ProfileData(ResultData):
                 )
             values[rows] = curve
             if self.facts.center:
-                values[rows] -= values[self.rows_on_line(key, rows)].mean()
+                values[rows] -= values[self._rows_of_mean(key, rows)].mean()
+            elif self.facts.reference:
+                name, scale = key["variable"], self.facts.scale
+                reference, variable = self.facts.reference[name], self.facts.variables[name]
+                height = reference_weights(table.iloc[rows], reference, variable) @ values[rows]
+                values[rows] = unlinked(linked(values[rows], scale) - linked(height, scale), scale)
         return values
 
     def distance_to(self, truth: Any) -> pd.DataFrame:
@@ -211,6 +309,8 @@ class ProfileData(ResultData):
                 is_ordered=is_ordered,
                 has_signal=has_signal,
             )
+            if "corrected" in self._tables:
+                found["p_flat"] = self._corrected(rows).p_flat()
             lines.append(key | found)
         summary = pd.DataFrame(lines)
         if "present" in self.tables:

@@ -1,0 +1,56 @@
+"""A profile's table "corrected", from which its confidence band is drawn.
+
+It has a row for each of "estimates": the corrected `estimate`, the allowances `below` and `above`
+for steps, and columns `error_0`, `error_1` and so on, which within one curve are factors of the
+covariance. For ratios and odds ratios, all are on the log scale.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from rashomon_dalex.arrays import Array
+from rashomon_dalex.inference.estimate import Estimate, unlinked
+from rashomon_dalex.results.base import CONFIDENCE, with_confidence
+from rashomon_dalex.results.facts import ProfileFacts
+
+LEADING = ["estimate", "below", "above"]
+
+
+def corrected_table(n_rows: int, curves: Iterable[tuple[Array, Estimate]]) -> pd.DataFrame:
+    """From each curve's rows in the table, and its estimate, which has no shared errors."""
+    blocks = [(rows, np.vstack([e.curve, e.below, e.above, e.own]).T) for rows, e in curves]
+    values = np.zeros((n_rows, max(block.shape[1] for _, block in blocks)))
+    for rows, block in blocks:
+        values[rows, : block.shape[1]] = block
+    errors = [f"error_{k}" for k in range(values.shape[1] - len(LEADING))]
+    return pd.DataFrame(values, columns=[*LEADING, *errors])
+
+
+def corrected_curve(table: pd.DataFrame, rows: Array, facts: ProfileFacts) -> Estimate:
+    values = table.to_numpy()[rows].T
+    is_probability = facts.set is not None and facts.set.task != "regression"
+    is_probability &= facts.type == "partial" and not facts.center and not facts.reference
+    estimate = Estimate.of(values[0], values[len(LEADING) :])
+    return replace(estimate, below=values[1], above=values[2], is_probability=is_probability)
+
+
+def with_band(
+    estimates: pd.DataFrame, table: pd.DataFrame, curves: Iterable[Array], facts: ProfileFacts
+) -> pd.DataFrame:
+    """`estimates` with the confidence limits of the curves, which are given by their rows."""
+    columns = np.full((len(CONFIDENCE), len(estimates)), np.nan)
+    for rows in curves:
+        curve = corrected_curve(table, rows, facts)
+        columns[:, rows] = unlinked(
+            np.array([curve.curve, *curve.limits(facts.band.rule)]), facts.scale
+        )
+    if facts.estimator != "corrected":
+        # The total band holds what the corrected one does, and the members' own as well.
+        own = estimates[["estimate", "members_low", "members_high"]].to_numpy().T
+        columns[0] = own[0]
+        columns[1] = np.minimum(columns[1], np.nanmin(own, axis=0))
+        columns[2] = np.maximum(columns[2], np.nanmax(own, axis=0))
+    return with_confidence(estimates, dict(zip(CONFIDENCE, columns, strict=True)))
