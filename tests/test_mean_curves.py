@@ -73,3 +73,10 @@ def test_an_ensemble_is_the_sum_of_its_bases_means(direct):
     assert "StackedEnsemble" in rset.info["families"]
     assert_same_curves(rset, 1e-9, variables=["a", "kind"])
     assert direct == ["GBM_1"]
+
+
+def test_h2os_xgboost_whose_splits_have_no_value(direct):
+    options = {"include_algos": ["XGBoost"], "max_models": 1, "nfolds": 2, "verbose": False}
+    rset = rd.automl(table(3, 4200), "y", random_state=1, **options)
+    assert_same_curves(rset, 1e-5, variables=["a", "kind"])  # XGBoost sums in float32
+    assert direct == ["XGBoost_1"]

@@ -127,7 +127,8 @@ class TreeTable:
         self.nodes["column"] = np.where(is_leaf, 0, trees.column[order])
         self.nodes["bits"] = np.where(is_leaf, no_bits, first_byte[order])
         self.bits = np.concatenate(bits)
-        self.leaves = trees.value[order].astype(np.float64)
+        # H2O's XGBoost gives its splits the value NaN, which would spoil a sum over all nodes.
+        self.leaves = np.where(is_leaf, trees.value[order], 0).astype(np.float64)
         self._outputs = trees.outputs
 
     def of_output(self, output: int) -> tuple[Array, Array, Array, Array]:
