@@ -82,6 +82,8 @@ def profile(request: Request) -> ProfileData:
     for (group, number, output), estimate in found.items() if is_corrected else ():
         cells[group, spans[number], output] += 0 * estimate.curve
     keys, values = request.cells(points, np.concatenate([cells[None], curves]))
+    if is_corrected and len(keys) < len(asked := request.cells(points, curves[:1])[0]):
+        tables["grid"] = asked  # so that figures show which values are left out
     if absent := points["variable"][~points["variable"].isin(keys["variable"])].unique().tolist():
         notes.append(
             f"Too few of the rows have values of {', '.join(map(repr, absent))} for a curve."

@@ -178,7 +178,7 @@ class ProfileData(ResultData):
         keys = old["estimates"][self._keys("variable", "x", "level", "group", "class")]
         keys = keys.iloc[np.concatenate([rows for rows, _ in baselines])]
         tables = combine(keys, unlinked(compared, scale), facts.labels, facts.band.rule.of_members)
-        for name in old.keys() & {"rug", "present"}:
+        for name in old.keys() & {"rug", "present", "grid"}:
             is_kept = old[name]["variable"].isin(list(facts.variables))
             tables[name] = old[name][is_kept].reset_index(drop=True)
         return type(self)(dict(sorted(tables.items())), facts).with_corrected(corrected)
