@@ -7,6 +7,7 @@ import pandas as pd
 
 from r_bridge.wire import NA_DOUBLE, NA_INTEGER, Type, Vector, strings
 from rashomon_dalex.data.columns import Label, level_text
+from rashomon_dalex.data.variable_labels import with_variable_labels
 from rashomon_dalex.errors import InputError
 
 LARGEST_EXACT_DOUBLE = 2**53
@@ -106,7 +107,8 @@ def decode_frame(frame: Vector, first_row: int) -> pd.DataFrame:
         index = pd.RangeIndex(first_row, first_row + int(frame.attributes["n_rows"].data[0]))
     decoded = pd.DataFrame(columns, index, copy=False)
     decoded.columns = pd.Index(frame.texts("names"), dtype=object)
-    return decoded
+    labels = zip(decoded.columns, frame.texts("variable_labels"), strict=False)
+    return with_variable_labels(decoded, dict(labels))
 
 
 def decode_column(column: Vector) -> Any:

@@ -27,6 +27,7 @@ def to_record(column: Column) -> dict[str, Any]:
         if is_plain and declared is not None
         else None,
         "ordered": column.is_ordered,
+        "label": column.label,
         "spelling": [_dtype_record(spelling.dtype), spelling.objects, spelling.missing],
     }
 
@@ -45,7 +46,8 @@ def from_record(record: dict[str, Any]) -> Column:
         dtype = pd.CategoricalDtype(declared, record["ordered"])
     held_as, *rest = record.get("spelling", [None])
     spelling = Spelling(_dtype(held_as), *rest)
-    return Column(record["name"], record["kind"], dtype, tuple(levels), spelling)
+    label = record.get("label")
+    return Column(record["name"], record["kind"], dtype, tuple(levels), spelling, label)
 
 
 def _as_parquet(levels: tuple[Any, ...]) -> str | None:

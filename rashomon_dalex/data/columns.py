@@ -53,6 +53,8 @@ class Column:
     """The user's dtype or, for a nullable or Arrow one, its numpy counterpart."""
     levels: tuple[Any, ...] = ()
     spelling: Spelling = field(default_factory=Spelling)
+    label: str | None = None
+    """What the data calls the variable in words."""
 
     @classmethod
     def describe(cls, values: pd.Series, *, categorical: bool = False) -> "Column":
@@ -88,7 +90,8 @@ class Column:
 
     @cached_property
     def _codes(self) -> dict[Any, int]:
-        spellings = (map(_unlabelled, self.levels), self.levels, self.texts)
+        codes = list(map(_unlabelled, self.levels))
+        spellings = (map(level_text, codes), codes, self.levels, self.texts)
         return {key: code for keys in spellings for code, key in enumerate(keys)}
 
     def code_of(self, value: Any) -> int | None:

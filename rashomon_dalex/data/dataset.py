@@ -52,9 +52,8 @@ class Dataset:
         """Columns in `keep` are never taken for IDs. `is_fitted`: the models exist already."""
         tables = {name: table for name, table in (("train", train), ("test", test)) if table}
         first = next(iter(tables.values()))
-        columns = tuple(
-            Column.describe(first.frame[name], categorical=name in categorical) for name in names
-        )
+        described = (Column.describe(first.frame[n], categorical=n in categorical) for n in names)
+        columns = tuple(replace(c, label=first.labels.get(str(c.name))) for c in described)
         parts = {}
         for name, table in tables.items():
             parts[name] = Partition.of_labelled(table, target, columns, weights)
@@ -70,7 +69,7 @@ class Dataset:
             if reason:
                 reasons[column.name] = reason
         return cls(
-            target,
+            replace(target, label=first.labels.get(target.name)),
             Rows.concat([part.rows for part in parts.values()]),
             0 if train is None else len(train.y),
             weights,

@@ -1,16 +1,18 @@
 """What users pass as data and target, as a frame and a vector."""
 
 from collections.abc import Collection, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.arrow_frames import as_pandas
 from rashomon_dalex.data.columns import Column, level_text, plain
 from rashomon_dalex.data.remote import Remote
 from rashomon_dalex.data.rows import check_unique_names
+from rashomon_dalex.data.variable_labels import variable_labels
 from rashomon_dalex.errors import InputError, not_among
 from rashomon_dalex.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, check_limit
 
@@ -27,9 +29,21 @@ class Labelled:
     is_computed: bool = False
     """`y` was computed from the column whose name it has, which is no longer in `frame`."""
     notes: tuple[str, ...] = ()
+    labels: dict[str, str] = field(default_factory=dict)
+    """The data's variable labels."""
 
     @classmethod
     def of(cls, data: Any, y: Any) -> "Labelled":
+        return cls._of_any(data, y)._with_labels_of(data, y)
+
+    def _with_labels_of(self, data: Any, y: Any) -> "Labelled":
+        labels = variable_labels(data)
+        if np.ndim(y):  # a vector may be on another scale than the column whose name it has
+            labels.pop(str(self.y.name), None)
+        return replace(self, labels=labels)
+
+    @classmethod
+    def _of_any(cls, data: Any, y: Any) -> "Labelled":
         """A target given as a vector may still sit in the frame, where it would predict itself."""
         _check_one_outcome(y)
         if isinstance(data, Remote):
@@ -63,7 +77,8 @@ class Labelled:
             if np.ndim(y) == 0:
                 return cls.of(data, y)
             frame = as_frame(data)
-            return cls._of_known(frame, _as_vector(y, frame).rename(y_name))
+            table = cls._of_known(frame, _as_vector(y, frame).rename(y_name))
+            return table._with_labels_of(data, y)
         if is_computed:
             raise InputError(
                 f"The target was computed from the column {y_name!r}, so that column is not the "
@@ -114,6 +129,7 @@ class Labelled:
 
 
 def as_frame(data: Any, names: list[Hashable] | None = None) -> pd.DataFrame:
+    data = as_pandas(data)
     if isinstance(data, pd.Series | dict) and names is not None:
         data = pd.DataFrame([data])
     elif isinstance(data, np.ndarray) and data.ndim == 2:
@@ -121,12 +137,17 @@ def as_frame(data: Any, names: list[Hashable] | None = None) -> pd.DataFrame:
         fits = names is not None and len(names) == data.shape[1]
         data = pd.DataFrame(data, columns=names if fits else list(map(str, range(data.shape[1]))))
     if not isinstance(data, pd.DataFrame):
-        raise InputError(f"Data must be a pandas or H2O frame, not {type(data).__name__}.")
+        raise InputError(
+            f"Data must be a pandas, polars, Arrow or H2O frame, not {type(data).__name__}."
+        )
     if len(data) == 0:
         raise InputError("The data has no rows.")
     check_limit("Rows", len(data), MAX_ROWS, "Pass a sample, or an H2OFrame on a cluster.")
     check_limit("Columns", data.shape[1], MAX_COLUMNS, "Pass the columns that matter.")
     check_unique_names(data)
+    if data.attrs:  # pandas would copy them all for every column that is taken
+        data = data.copy(deep=False)
+        data.attrs = {}
     return data
 
 
@@ -181,6 +202,8 @@ def _check_one_outcome(y: Any) -> None:
 
 
 def _as_vector(y: Any, frame: pd.DataFrame) -> pd.Series:
+    if (converted := as_pandas(y)) is not y:  # it has no index, so positions count
+        y = converted.set_axis(frame.index) if len(converted) == len(frame) else converted
     if np.ndim(y) == 2:
         y = y.iloc[:, 0] if isinstance(y, pd.DataFrame) else np.ravel(y)
     if np.ndim(y) != 1 or len(y) != len(frame):

@@ -20,6 +20,8 @@ class Target:
     classes: tuple[str, ...] = ()
     positive: int = 0
     only_positive: bool = False
+    label: str | None = None
+    """What the data calls the target in words."""
 
     @classmethod
     def describe(cls, y: pd.Series, task: str | None, positive_class: Any) -> "Target":
@@ -77,10 +79,11 @@ class Target:
     @property
     def response(self) -> str:
         """What a prediction is, in words fit for an axis."""
+        name = self.label or self.name
         if not self.classes:
-            return f"Predicted {self.name}"
+            return f"Predicted {name}"
         shown = "class" if len(self.shown_classes) > 1 else self.classes[self.positive]
-        return f"P({self.name} = {shown})"
+        return f"P({name} = {shown})"
 
     def encode(self, y: pd.Series) -> Array:
         if not self.classes:

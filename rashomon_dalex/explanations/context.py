@@ -85,7 +85,8 @@ def _held_only(rows: Sequence[UsedRows]) -> list[str]:
 
 def _variable(column: Column) -> VariableFacts:
     zone = getattr(column.dtype, "tz", None)
-    return variable_facts(column.name, column.kind, ordered=column.is_ordered, zone=zone)
+    facts = variable_facts(column.name, column.kind, ordered=column.is_ordered, zone=zone)
+    return replace(facts, label=column.label)
 
 
 def value_keys(columns: Sequence[Column], values: Sequence[Array]) -> pd.DataFrame:

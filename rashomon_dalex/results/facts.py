@@ -29,6 +29,8 @@ class VariableFacts:
     codes: list[float] = field(default_factory=list)
     """Grid values such as −999, which stand apart from the curve."""
     two_valued: bool = False
+    label: str | None = None
+    """What the data calls it in words, which is the default title of its axis."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,10 @@ class Facts:
     band_has_test_rows_only: bool = False
     notes: list[str] = field(default_factory=list)
     random_state: int | None = None
+
+    @property
+    def variable_labels(self) -> dict[str, str]:
+        return {name: one.label for name, one in self.variables.items() if one.label}
 
     @classmethod
     def from_info(cls, info: dict[str, Any]) -> Self:

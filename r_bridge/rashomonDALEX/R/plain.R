@@ -42,8 +42,15 @@ plain_frame <- function(x) {
   structure(
     columns,
     names = as_utf8(names(x)), class = "data.frame", n_rows = nrow(x),
+    variable_labels = as_utf8(vapply(x, variable_label, "")),
     row_names = if (has_row_names) plain_column(attr(x, "row.names"), "The row names")
   )
+}
+
+# As haven, Hmisc and the package labelled set it.
+variable_label <- function(x) {
+  label <- attr(x, "label", exact = TRUE)
+  if (is.character(label) && length(label) == 1 && !is.na(label)) label else ""
 }
 
 plain_column <- function(x, what) {

@@ -14,6 +14,7 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   if (center) results <- lapply(results, call_python, "centered")
   if (!is.null(truth)) results <- lapply(results, with_truth, truth)
   results <- lapply(results, as_drawn)
+  labels <- with_variable_labels(labels, results)
   with_ice <- one_of(geom, c("aggregates", "ice", "profiles"), "geom") != "aggregates"
   if (with_ice && !all(vapply(results, function(x) "ice" %in% names(x$tables), NA))) {
     fail("geom = \"ice\" needs a set's own model_profile(type = \"partial\").")

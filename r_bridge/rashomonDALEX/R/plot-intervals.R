@@ -7,7 +7,7 @@ autoplot.rashomon_importance <- function(object, variables = NULL, labels = NULL
   table$part <- part_names(object, table, c("data", "class"))
   full <- table[table$variable == "_full_model_", ]
   table <- only_variables(table[!table$variable %in% c("_full_model_", "_baseline_"), ], variables)
-  table$item <- labelled(table$variable, labels)
+  table$item <- labelled(table$variable, with_variable_labels(labels, list(object)))
   reference <- if (nrow(full)) full[c("part", "estimate")] else data.frame(estimate = 0)
   reference$key <- if (identical(object$info$type, "variable_importance")) {
     capital(object$drawing$labels$unshuffled)
@@ -21,6 +21,7 @@ autoplot.rashomon_contributions <- function(object, variables = NULL, labels = N
   table <- object$tables$estimates
   table$part <- part_names(object, table, c("row", "class"))
   table <- only_variables(table[order(in_order(table$part), -abs(table$estimate)), ], variables)
+  labels <- with_variable_labels(labels, list(object))
   table$item <- paste(labelled(table$variable, labels), "=", table$value)
   interval_plot(object, table, ylabel, data.frame(estimate = 0), ...)
 }

@@ -8,6 +8,7 @@ autoplot.rashomon_surface <- function(object, value = "estimate", labels = NULL,
   table <- object$tables$estimates
   titles <- c(estimate = object$drawing$value_axis, spread = object$drawing$labels$spread)
   value <- one_of(value, names(titles), "value")
+  labels <- with_variable_labels(labels, list(object))
   x_axes <- axes_of(table, object$info$variables)
   y_axes <- axes_of(table, object$info$variables, "2")
   table$part <- in_order(part_names(object, table, c("class", "group")))

@@ -92,6 +92,12 @@ wrapped <- function(text, width) {
   gsub(" ?\n$| (?=\n)", "", gsub(pattern, "\\1\n", text, perl = TRUE), perl = TRUE)
 }
 
+# The user's `labels` come first, so they win over those that the data had.
+with_variable_labels <- function(labels, results) {
+  variables <- do.call(c, lapply(unname(results), function(x) x$info$variables))
+  c(as.list(labels), unlist(lapply(variables, `[[`, "label")))
+}
+
 labelled <- function(variables, labels) {
   variables <- as.character(variables)
   given <- match(variables, as_utf8(names(labels)))

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -49,7 +50,10 @@ def checked_options(
     for name in given:
         check_choice(f"{result.kind} plot option", name, own + common)
     options = Options.checked(**{name: given.pop(name) for name in common if name in given})
-    return options, given
+    labels = options.labels
+    for one in (result, *others):
+        labels = one.facts.variable_labels | labels
+    return replace(options, labels=labels), given
 
 
 def _keywords(function: Callable[..., Any]) -> list[str]:

@@ -34,7 +34,7 @@ def chart_data(steps: list[Step], own: Step, total: RashomonProfile | None) -> d
         "seriesTitle": ", ".join(own.profile.facts.groups or ["class"]),
         "panels": [
             {
-                "title": title,
+                "title": title.replace(name, variables[name].label or name, 1),
                 "kind": variables[name].kind,
                 "rug": _positions(grid_values(rugs[rugs["variable"] == name], variables)),
             }

@@ -4,8 +4,6 @@ import platform
 from importlib import metadata
 from typing import Any
 
-import pandas as pd
-
 from rashomon_dalex.presentation import wording
 from rashomon_dalex.selection.set_facts import SetFacts
 from rashomon_dalex.version import __version__
@@ -59,6 +57,6 @@ def settings(
 
 def _text(value: Any) -> str:
     # A report is passed around, so it must not hold the rows themselves.
-    if isinstance(value, pd.DataFrame) or getattr(value, "ndim", 0) == 2 or hasattr(value, "nrow"):
+    if len(getattr(value, "shape", ())) == 2:
         return f"a frame of {len(value):,} rows"
     return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

@@ -141,3 +141,16 @@ test_that("a file has exactly the asked width", {
   rashomon_ggsave(file, plot(profile, variables = "floor"), "single", dpi = 254)
   expect_equal(readBin(file, "integer", 5, endian = "big")[5], 890)
 })
+
+test_that("label attributes are the default titles, and labels win", {
+  data <- data.frame(a = sin(1:30), b = cos(1:30 * 3), c = (1:30 * 7) %% 11)
+  attr(data$a, "label") <- "Age (years)"
+  attr(data$b, "label") <- "Dose"
+  labelled <- set_of_function(function(rows) c(rows$a + rows$b + rows$c), data)
+  curves <- model_profile(labelled, grid_points = 3, band = "bootstrap")
+  titles <- function(...) unlist(ggplot2::get_strip_labels(plot(curves, ...))$facets, use.names = FALSE)
+  expect_equal(titles(), c("Age (years)", "Dose", "c"))
+  expect_equal(titles(labels = c(b = "Amount")), c("Age (years)", "Amount", "c"))
+  items <- ggplot2::get_guide_data(plot(model_parts(labelled, B = 2)), "y")$.label
+  expect_setequal(items, c("Age (years)", "Dose", "c"))
+})
