@@ -8,6 +8,7 @@ from rashomon_dalex.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from rashomon_dalex.api import automl, explain, fit, load, plan_automl
+    from rashomon_dalex.data.files.public import read
     from rashomon_dalex.presentation.results import RashomonProfile
     from rashomon_dalex.rashomon_set import RashomonSet
 
@@ -19,6 +20,7 @@ _HOMES = {
     "fit": "api",
     "load": "api",
     "plan_automl": "api",
+    "read": "data.files.public",
     "RashomonProfile": "presentation.results",
 }
 
@@ -34,6 +36,7 @@ __all__ = [
     "fit",
     "load",
     "plan_automl",
+    "read",
 ]
 
 

@@ -368,7 +368,8 @@ def test_every_reading_option_has_a_flag(capsys, command):
     with pytest.raises(SystemExit):
         main([command, "--help"])
     text = capsys.readouterr().out
-    assert all(f"--{f.name.replace('_', '-')} " in text for f in dataclasses.fields(ReadOptions))
+    names = [{"header": "no_header"}.get(f.name, f.name) for f in dataclasses.fields(ReadOptions)]
+    assert all(f"--{name.replace('_', '-')} " in text for name in names)
 
 
 def test_options_after_an_r_script_are_the_scripts():

@@ -47,7 +47,7 @@ class Flags:
 
     def add(self, flags: str, metavar: str | None, help: str, **options: Any) -> None:
         """An option without a `metavar` is a switch."""
-        options |= {"metavar": metavar} if metavar else {"action": "store_true"}
+        options = ({"metavar": metavar} if metavar else {"action": "store_true"}) | options
         action = self._group.add_argument(*flags.split(), help=help, **options)
         self._flags[action.dest] = action.option_strings[0]
 

@@ -21,7 +21,7 @@ NUMBER_LIKE = rf"^{_SIGN}[.,]?\d[\d.,'’\s\pZ]*([eE][-+]?\d+)?[-%)$€£¥\s\pZ
 _WITH_UNIT = r"^(-?\d[\d.,]*\pZ*[\pL°][\pL/²³]*|[A-Z]{3}\pZ-?\d[\d.,]*)$"
 _SPREADSHEET_ERROR = r"^#[\p{Lu}/0_]+[!?]$"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE_LIKE = (
+DATE_LIKE = (
     r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})"
     rf"|\d\d?[-/. ]*{_MONTH}[-/., ]*\d{{2,4}}|{_MONTH}[-/. ]+\d\d?[-/., ]+\d{{2,4}})"
     r"([T, ]+\d\d?:.*)?$"
@@ -126,9 +126,14 @@ class Column:
             if self.text.null_count:
                 return as_text(pc.utf8_capitalize(self.text))
             return self.matches("(?i)true").to_pandas()
-        if mostly(self.text, _DATE_LIKE):
+        if mostly(self.text, DATE_LIKE):
             return self._dates(date_format)
         if mostly(self.text, NUMBER_LIKE):
+            if pc.any(quoted := self.matches("^['\"]")).as_py():
+                raise InputError(
+                    f"{self.first(quoted)}, with a quote in a column that looks numeric. Remove "
+                    f"it, or pass --quote with the mark that encloses cells, or {keep}."
+                )
             fits = {mark: self.matches(_number_pattern(mark)) for mark in marks}
             mark = max(fits, key=lambda mark: pc.sum(fits[mark]).as_py())
             raise InputError(
@@ -178,7 +183,7 @@ class Column:
 
     def _dates(self, date_format: str | None) -> pd.Series:
         text = as_text(self.text)
-        dated = text.where(self.matches(_DATE_LIKE).fill_null(False).to_numpy(False))
+        dated = text.where(self.matches(DATE_LIKE).fill_null(False).to_numpy(False))
         readings = []
         if dated.dropna().str.match(r"\d{4}-\d\d-").all():
             zoned = dated.str.contains(r":.*[-+Z]", na=False)

@@ -1,10 +1,8 @@
-"""Where the table is among a file's cells: its header, its rows and its columns."""
+"""Which of the cells below a header are the table's rows and columns."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import islice
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,11 +16,12 @@ from rashomon_dalex.data.files.cells import (
     clean,
     decimal_marks,
     mostly,
-    plain_text,
     warn,
 )
 from rashomon_dalex.data.files.options import ReadOptions
+from rashomon_dalex.data.files.second_header import check_first_row_is_data
 from rashomon_dalex.data.files.totals import check_last_label, check_no_totals
+from rashomon_dalex.data.variable_labels import with_variable_labels
 from rashomon_dalex.errors import InputError, listing, not_among
 from rashomon_dalex.limits import MAX_COLUMNS, check_limit
 
@@ -30,6 +29,14 @@ HEAD_ROWS = 60
 """The rows in which the delimiter and the header are looked for."""
 Row = tuple[int, Sequence[Any]]
 """A line number and its cells."""
+
+
+class Header(NamedTuple):
+    last_line: int
+    """The data starts below it."""
+    names: list[str]
+    """With "" for an unnamed column."""
+    labels: dict[str, str]
 
 
 def filled(cells: Sequence[Any]) -> list[int]:
@@ -43,55 +50,15 @@ def cell_text(cell: Any) -> str:
 
 def check_row_width(n_filled: int) -> None:
     if n_filled > MAX_COLUMNS + 1:  # one cell may be a row label
-        _check_width(n_filled)
+        check_width(n_filled)
 
 
-def _check_width(n_columns: int) -> None:
+def check_width(n_columns: int) -> None:
     check_limit("Columns", n_columns, MAX_COLUMNS, "Pass the columns that matter.")
 
 
-def find_header(rows: Iterable[Row], options: ReadOptions) -> tuple[int, list[str]]:
-    """The line of the column names and the names, with "" for an unnamed column."""
-    head, places = [], []
-    for row in islice(rows, HEAD_ROWS):
-        head.append(row)
-        places.append(filled(row[1]))
-        check_row_width(len(places[-1]))
-    if len(head) < 2:
-        raise InputError("The file needs a row of column names and at least one row of data.")
-    usual = Counter(map(len, places[1:])).most_common(1)[0][0]
-    wide = (i for i, at in enumerate(places[:-1]) if at[-1] > 0 and 2 * len(at) > usual)
-    # With two columns, the header of a row-number column and one variable is half filled.
-    top = 0 if options.skip_rows is not None or (places[0] == [1] and usual == 2) else next(wide, 0)
-    line, cells = head[top]
-    names = [plain_text(cell_text(cell)) for cell in cells]
-    if top:
-        title = " ".join(cell_text(cell) for cell in head[0][1]).strip()
-        warn(
-            f"The column names are taken from line {line}, and the text above ({title[:40]!r}) "
-            "is left out. Pass --skip-rows to choose the line."
-        )
-    named = pa.array([name for name in names if name])
-    _check_width(len(named))
-    numeric = pc.match_substring_regex(named, NUMBER_LIKE).to_pylist()
-    if options.skip_rows is None and 4 * sum(numeric) > len(numeric):
-        raise InputError(
-            f"Line {line} looks like data, not column names: {listing(names, 4)}. Add a header, "
-            f"or pass --skip-rows with the number of lines above it ({line - 1} for this line)."
-        )
-    below = head[top + 1 :]
-    if all(len(row) == len(names) + 1 for _, row in below):
-        if not any(at[-1] == len(names) for at in places[top + 1 :]):
-            return line, [*names, ""]
-        # R's write.table leaves its row names, which are distinct, out of the header.
-        labels = {row[0] for _, row in below if not re.fullmatch(r"-?\d*[.,]\d+", row[0])}
-        if len(labels) == len(below):
-            return line, ["", *names]
-    return line, names
-
-
 def typed_table(
-    names: list[str], cells: list[pa.Array], lines: Any, options: ReadOptions, delimiter: str = ""
+    header: Header, cells: list[pa.Array], lines: Any, options: ReadOptions, delimiter: str = ""
 ) -> pd.DataFrame:
     keep = np.zeros(len(lines), dtype=bool)
     for text in cells:
@@ -103,7 +70,7 @@ def typed_table(
             warn(f"Empty rows are left out, the first on line {lines[gap] + 1}.")
             break
     columns: list[Column] = []
-    for position, (name, text) in enumerate(zip(names, cells, strict=True), 1):
+    for position, (name, text) in enumerate(zip(header.names, cells, strict=True), 1):
         text = clean(text if keep.all() else text.filter(keep), options.markers)
         if name not in ("", "Unnamed: 0"):
             columns.append(Column(name, text, lines))
@@ -112,6 +79,8 @@ def typed_table(
     check_names([column.name for column in columns], options)
     check_last_label(columns[0])
     _check_one_header(columns)
+    if options.header and options.header_rows is None:
+        check_first_row_is_data(columns, options)
     for column in columns:
         column.check_no_errors()
     typed = [column for column in columns if column.name not in options.categorical]
@@ -125,7 +94,7 @@ def typed_table(
         }
     )
     check_no_totals(table, columns)
-    return table
+    return with_variable_labels(table, header.labels)
 
 
 def _check_one_header(columns: list[Column]) -> None:
@@ -150,7 +119,7 @@ def _check_row_labels(text: pa.Array, position: int, first: bool) -> None:
 
 
 def check_names(names: list[str], options: ReadOptions) -> None:
-    _check_width(len(names))
+    check_width(len(names))
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"More than one column is named {listing(repeated)}. Rename them.")
     if len(names) < 2:

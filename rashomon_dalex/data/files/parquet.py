@@ -1,5 +1,6 @@
 """Parquet files, whose columns keep their stored types."""
 
+import json
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -10,6 +11,7 @@ import pyarrow.parquet
 from rashomon_dalex.data.files.cells import NUMBER_LIKE, as_text, mostly, warn
 from rashomon_dalex.data.files.layout import check_names
 from rashomon_dalex.data.files.options import ReadOptions
+from rashomon_dalex.data.variable_labels import ATTRS_KEY, with_variable_labels
 from rashomon_dalex.errors import InputError, listing
 from rashomon_dalex.limits import MAX_ROWS, check_limit
 
@@ -30,7 +32,8 @@ def read_parquet(file: BinaryIO, options: ReadOptions) -> pd.DataFrame:
             columns[name] = _column(name, table[name], name in factors, options)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
             raise InputError(f"Column {name!r} cannot be read: {error}.") from error
-    return pd.DataFrame(columns)
+    attrs = json.loads((table.schema.metadata or {}).get(b"PANDAS_ATTRS", "{}"))
+    return with_variable_labels(pd.DataFrame(columns), attrs.get(ATTRS_KEY, {}))
 
 
 def _checked_table(file: pyarrow.parquet.ParquetFile, options: ReadOptions) -> pa.Table:

@@ -2,8 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, BinaryIO, TextIO
 
 import numpy as np
@@ -13,41 +14,50 @@ import pyarrow.csv
 from clevercsv import Detector
 
 from rashomon_dalex.data.files.cells import warn
-from rashomon_dalex.data.files.layout import HEAD_ROWS, Row, filled, find_header, typed_table
+from rashomon_dalex.data.files.header import find_header
+from rashomon_dalex.data.files.layout import HEAD_ROWS, Row, filled, typed_table
 from rashomon_dalex.data.files.options import ReadOptions
 from rashomon_dalex.errors import InputError, listing
-from rashomon_dalex.limits import MAX_ROWS, check_limit
+from rashomon_dalex.limits import MAX_LINE_CHARACTERS, MAX_ROWS, check_limit
 
 _SAMPLE_CHARACTERS = 100_000
 _BLOCK_CHARACTERS = 2**22
 
 
 def read_text(file: BinaryIO, options: ReadOptions) -> pd.DataFrame:
-    remedy = "Pass --encoding, such as cp1252 or utf-16."
+    encoding, remedy = options.encoding or "utf-8", "Pass --encoding, such as cp1252 or utf-16."
     try:
-        text = io.TextIOWrapper(file, options.encoding, newline="")
+        text = io.TextIOWrapper(file, encoding, newline="")
     except LookupError:
-        raise InputError(f"Unknown encoding {options.encoding!r}. {remedy}") from None
+        raise InputError(f"Unknown encoding {encoding!r}. {remedy}") from None
     try:
         with text:
             return _read(text, options)
     except UnicodeError as error:
-        raise InputError(f"The file is not {options.encoding} text. {remedy}") from error
+        raise InputError(
+            f"The file is not {encoding} text. {remedy} If it is no text at all, give it the "
+            "extension of its format."
+        ) from error
 
 
 def _read(text: TextIO, options: ReadOptions) -> pd.DataFrame:
     dialect = _dialect(text, options)
     delimiter = dialect["delimiter"]
-    line, names = find_header(_records(text, options.skip_rows or 0, dialect), options)
+    header = find_header(_records(text, options.skip_rows or 0, dialect), options)
+    if dialect["quotechar"] == "'":  # OpenML's files have double quotes in the header alone
+        header = header._replace(names=[re.sub('^"(.*)"$', r"\1", n) for n in header.names])
+    line, width = header.last_line, len(header.names)
     _check_length(_below(text, line))
     data = _below(text, line).read().encode()
     _check_no_nul(b"\0" in data)
-    body = None if dialect["escapechar"] else _plain_body(data, len(names), delimiter)
+    body = (
+        None if dialect["escapechar"] else _plain_body(data, width, delimiter, dialect["quotechar"])
+    )
     if body is not None:
-        return typed_table(names, body, line + 1 + np.arange(len(body[0])), options, delimiter)
+        return typed_table(header, body, line + 1 + np.arange(len(body[0])), options, delimiter)
     rows = list(_records(text, line, dialect))
     lines = [line for line, _ in rows]
-    return typed_table(names, _transpose(rows, len(names)), lines, options, delimiter)
+    return typed_table(header, _transpose(rows, width), lines, options, delimiter)
 
 
 def _dialect(text: TextIO, options: ReadOptions) -> dict[str, Any]:
@@ -60,9 +70,24 @@ def _dialect(text: TextIO, options: ReadOptions) -> dict[str, Any]:
     given = [options.delimiter.replace("\\t", "\t")] if options.delimiter else []
     found = Detector().detect(sample, delimiters=given or list(",;\t| ")) if sample else None
     delimiter = given[0] if given else (found and found.delimiter) or ","
+    quote = options.quote or _quote(sample, delimiter)
     # R's write.table escapes a quote with a backslash.
-    escape = "\\" if found and found.escapechar == "\\" and '\\"' in sample else None
-    return {"delimiter": delimiter, "escapechar": escape, "skipinitialspace": True}
+    escape = "\\" if found and found.escapechar == "\\" and f"\\{quote}" in sample else None
+    return {
+        "delimiter": delimiter,
+        "quotechar": quote,
+        "escapechar": escape,
+        "skipinitialspace": True,
+    }
+
+
+def _quote(sample: str, delimiter: str) -> str:
+    """Single quotes must enclose a whole cell, as `'90s` and `O'Brien` are text."""
+    edge = rf"[{re.escape(delimiter)}\r\n]"
+    lines = f"\n{sample}\n"
+    has_single = re.search(rf"{edge} *'[^'\r\n]*' *{edge}", lines)
+    has_double = re.search(rf'{edge} *"', re.sub(r"^[^\r\n]*", "", sample))
+    return "'" if has_single and not has_double else '"'
 
 
 def _check_no_nul(has_nul: bool) -> None:
@@ -80,7 +105,12 @@ def _check_length(body: TextIO) -> None:
 
 def _lines(text: TextIO) -> Iterator[str]:
     text.seek(0)
-    return chain([text.readline().removeprefix("\ufeff")], text)
+    mark = "\ufeff"
+    # A small compressed file can hold a line that does not fit in memory.
+    while line := text.readline(MAX_LINE_CHARACTERS + 1):
+        check_limit("Characters read of one line", len(line), MAX_LINE_CHARACTERS, "Is it a table?")
+        yield line.removeprefix(mark)
+        mark = ""
 
 
 def _below(text: TextIO, line: int) -> TextIO:
@@ -107,15 +137,18 @@ def _records(text: TextIO, skip: int, dialect: dict[str, Any]) -> Iterator[Row]:
             if any(map(str.strip, cells)):
                 yield line, cells
     except csv.Error as error:
+        quote = dialect["quotechar"]
         raise InputError(
-            f'The row on line {line + 1} has an unmatched quote ({error}). Write " in a cell as "".'
+            f"The row on line {line + 1} has an unmatched quote ({error}). Write {quote} in a "
+            f"cell as {quote * 2}, or pass --quote."
         ) from error
 
 
-def _plain_body(data: bytes, width: int, delimiter: str) -> list[pa.Array] | None:
+def _plain_body(data: bytes, width: int, delimiter: str, quote: str) -> list[pa.Array] | None:
     """The columns by the fast reader, or None unless each line is one row of `width` cells."""
-    spaced = (b"  " if delimiter == " " else delimiter.encode() + b' "', b'\n "')
-    if data.startswith(b' "') or any(spelling in data for spelling in spaced):
+    late = f" {quote}".encode()
+    spaced = (b"  " if delimiter == " " else delimiter.encode() + late, b"\n" + late)
+    if data.startswith(late) or any(spelling in data for spelling in spaced):
         return None
     names = [str(i) for i in range(width)]
     try:
@@ -123,7 +156,10 @@ def _plain_body(data: bytes, width: int, delimiter: str) -> list[pa.Array] | Non
             pa.py_buffer(data),
             pyarrow.csv.ReadOptions(column_names=names),
             pyarrow.csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
+                delimiter=delimiter,
+                quote_char=quote,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
@@ -139,6 +175,7 @@ def _transpose(rows: list[Row], width: int) -> list[pa.Array]:
         if len(cells) < width or filled(cells[width:]):
             raise InputError(
                 f"Line {line} has {len(cells)} cells where the header has {width}: "
-                f"{listing(cells, 4)}. Correct the line, or pass --delimiter or --skip-rows."
+                f"{listing(cells, 4)}. Correct the line, or pass --delimiter, --quote or "
+                "--skip-rows."
             )
     return [pa.array([cells[i] for _, cells in rows], pa.string()) for i in range(width)]

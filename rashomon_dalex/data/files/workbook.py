@@ -10,13 +10,13 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
 
 from rashomon_dalex.data.files.cells import NUMBER_LIKE, mostly
+from rashomon_dalex.data.files.header import find_header
 from rashomon_dalex.data.files.layout import (
     HEAD_ROWS,
     Row,
     cell_text,
     check_row_width,
     filled,
-    find_header,
     typed_table,
 )
 from rashomon_dalex.data.files.options import ReadOptions
@@ -30,8 +30,8 @@ def read_workbook(file: BinaryIO, options: ReadOptions) -> pd.DataFrame:
         raise OSError(f"it does not open as an Excel workbook ({error})") from error
     numbered = islice(enumerate(grid, 1), options.skip_rows, None)
     rows: list[Row] = [(line, cells) for line, cells in numbered if filled(cells)]
-    top, names = find_header(rows, options)
-    rows = [row for row in rows if row[0] > top]
+    header = find_header(rows, options)
+    names, rows = header.names, [row for row in rows if row[0] > header.last_line]
     columns = []
     for name, cells in zip(names, zip(*(cells for _, cells in rows), strict=True), strict=True):
         text = [cell_text(cell) for cell in cells]
@@ -40,7 +40,7 @@ def read_workbook(file: BinaryIO, options: ReadOptions) -> pd.DataFrame:
             pairs = zip(cells, text, strict=True)
             text = [_without_mark(t) if isinstance(cell, float) else t for cell, t in pairs]
         columns.append(pa.array(text))
-    return typed_table(names, columns, [line for line, _ in rows], options)
+    return typed_table(header, columns, [line for line, _ in rows], options)
 
 
 def _only_grid(file: BinaryIO, sheet: str | None) -> list[list[Any]]:
