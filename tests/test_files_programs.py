@@ -94,9 +94,13 @@ def test_stata_files_of_pandas_with_integers_and_any_date_format(tmp_path):
         path := tmp_path / "A.DTA", write_index=False, value_labels=labels
     )
     path.write_bytes(path.read_bytes().replace(b"%12.0g\0\0\0\0\0\0\0", b"%tdDD/NN/CCYY"))
-    assert_frame_equal(
-        rd.read(path), table.assign(n=pd.Categorical(["één", "twee"], ["één", "twee"]))
-    )
+    with pytest.raises(rd.InputError, match="'day' has the date '9999-12-31'.*--missing"):
+        rd.read(path)
+    expected = {
+        "n": pd.Categorical(["één", "twee"], ["één", "twee"]),
+        "day": times("2024-02-01", None),
+    }
+    assert_frame_equal(rd.read(path, missing="9999-12-31"), pd.DataFrame(expected))
 
 
 def test_r_types():
