@@ -99,13 +99,15 @@ def profile(request: Request) -> ProfileData:
     )
     if facts.present.counts:
         tables["present"] = _present_by_curve(request, positions)
-    by_rows = []
+    by_rows, line, numbers = [], np.full(len(keys), np.nan), pd.Index(values[0])
     for (group, number, output), estimate in found.items():
         own = cells[group, spans[number], output]
         is_kept = ~np.isnan(own)
-        table_rows = pd.Index(values[0]).get_indexer(own[is_kept])
+        table_rows = numbers.get_indexer(own[is_kept])
         by_rows.append((table_rows, estimate.mapped(np.eye(len(own))[is_kept])))
-    return ProfileData(tables, facts).with_corrected(by_rows)
+        if is_corrected:
+            line[table_rows] = estimate.towards_flat()[is_kept]
+    return ProfileData(tables, facts).with_corrected(by_rows, line)
 
 
 def _true_curves(

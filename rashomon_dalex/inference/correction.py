@@ -22,9 +22,9 @@ from rashomon_dalex.inference.steps import Steps
 from rashomon_dalex.inference.variable import Variable
 
 WIDE_SD, WIDE_LOGIT_SD = 10.0, 2.5
-"""Priors of the level, the slope and the expected value: in the outcome's SDs, or in logits."""
-MODEST_SD = 0.3
-"""Of the other adjustments: in the residuals' SDs, or in logits."""
+"""Of the priors of the slope and of each level: in the outcome's SDs, or in logits."""
+ADJUSTMENT_SD = 0.4
+"""In the residuals' SDs, or in logits. It matters only where the rows hardly overlap."""
 CALIBRATION_SD = 0.5
 """Of the slope of the models' predictions, around 1."""
 TOWARDS_MEAN = 0.01
@@ -60,11 +60,11 @@ def corrected(
     at_points = of_others @ _interpolated(np.eye(len(knots)), knots, points[None])
     predictions = mean_of(at_own_value + np.interp(at_rows, knots, models_curve), own_sample)
 
-    of_rows, of_values, is_main = _adjustments(variable, expected)
+    of_rows, of_values = _adjustments(variable, expected)
     wide = WIDE_LOGIT_SD if sample.is_probability else WIDE_SD
     noise = 1.0 if sample.is_probability else min(max((own_sample.y - predictions).std(), 1e-5), 1)
     covariates = np.column_stack([at_own_value, of_rows[used] * of_values[:n_rows]])
-    prior_sds = np.append(CALIBRATION_SD, np.where(is_main, wide, MODEST_SD * noise))
+    prior_sds = np.append(CALIBRATION_SD, np.full(of_rows.shape[1], ADJUSTMENT_SD * noise))
     designs = [
         _design(basis, covariates, prior_sds, wide, at_own_value)
         for basis in Basis.choices(variable.values, variable.on_line, n_rows)
@@ -130,24 +130,21 @@ def _interpolated(curves: Array, knots: Array, at: Array) -> Array:
     return left + places % 1 * (right - left)
 
 
-def _adjustments(variable: Variable, expected: Array) -> tuple[Array, Array, Array]:
+def _adjustments(variable: Variable, expected: Array) -> tuple[Array, Array]:
     """Covariates, as products of a column of all rows and a column of `variable.values`.
 
-    They are each expected response (the main ones), two hinges of it, and its product with the
-    response itself, which lets the variable act differently where it tends to be high.
+    They are each expected response, two hinges of it, and its product with the response itself,
+    which lets the variable act differently where it tends to be high.
     """
-    of_rows, of_values, is_main = [], [], []
-    ones = np.ones(len(variable.values))
+    of_rows, of_values, ones = [], [], np.ones(len(variable.values))
     for index, response in zip(expected.T, variable.responses.T, strict=True):
         if index.std() > 1e-8:
             low, high = np.quantile(index, [1 / 3, 2 / 3])
             of_rows += [index, np.minimum(index, low), np.maximum(index, high), index]
             of_values += [ones, ones, ones, response / np.abs(response).max() * 2]
-            is_main += [True, False, False, False]
     return (
         standardised(np.reshape(of_rows, (-1, len(expected))).T),
         np.reshape(of_values, (-1, len(ones))).T,
-        np.array(is_main, bool),
     )
 
 

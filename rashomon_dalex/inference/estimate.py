@@ -12,6 +12,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.inference.bands import Band
 
 SCALES = ["difference", "ratio", "odds_ratio"]
+FLAT_ODDS = 4
 NEGLIGIBLE_VARIANCE = 1e-10
 """As a share of the largest."""
 
@@ -123,22 +124,35 @@ class Estimate:
         return self.curve - self.below - margin, self.curve + self.above + margin
 
     def p_flat(self) -> float:
-        """Of the test that all known points are equal, by their standardised gaps to their mean.
-
-        The sum of those squares is a weighted one of chi-squares, matched to one by three moments.
-        """
+        """Of the test that all known points are equal, by their standardised gaps to their mean."""
         curve = self.on_scale("odds_ratio") if self.is_probability else self
         known = np.eye(len(curve.curve))[~np.isnan(curve.curve)]
         if len(known) < 2:
             return np.nan
-        gaps = curve.mapped(known - known.mean(axis=0))
+        gaps = curve.mapped(known - curve._precision_shares() @ known)
         if not (errors := gaps._standardised_errors()).size:
             return np.nan
         varies = gaps.std_error > 0
         statistic = ((gaps.curve[varies] / gaps.std_error[varies]) ** 2).sum()
-        first, second, third = (((errors**2).sum(axis=1) ** k).sum() for k in (1, 2, 3))
-        degrees = second**3 / third**2
-        return float(chdtrc(degrees, max((statistic - first) * second / third + degrees, 0)))
+        return _chi_square_sum_tail(statistic, (errors**2).sum(axis=1))
+
+    def towards_flat(self) -> Array:
+        """The mean of the curve and a flat line, weighted by the evidence against flatness.
+
+        That evidence is the Bayes factor exp(z² / 2), with z the normal score of `p_flat`.
+        """
+        if np.isnan(p_flat := self.p_flat()):
+            return self.curve
+        level = self._precision_shares() @ self.curve[~np.isnan(self.curve)]
+        return level + (self.curve - level) / (
+            1 + FLAT_ODDS * np.exp(-(ndtri(p_flat / 2) ** 2) / 2)
+        )
+
+    def _precision_shares(self) -> Array:
+        """Of the known points. No single one takes nearly all."""
+        variances = self.std_error[~np.isnan(self.curve)] ** 2
+        precisions = 1 / (variances + 0.1 * np.median(variances) + 1e-300)
+        return precisions / precisions.sum()
 
     def _standardised_errors(self) -> Array:
         """Factors of the correlation between the points that have an error."""
@@ -147,6 +161,15 @@ class Estimate:
         return covariance_factors(
             self.covariance[np.ix_(varies, varies)] / np.outer(errors, errors)
         )
+
+
+def _chi_square_sum_tail(statistic: float, weights: Array) -> float:
+    """For a weighted sum of chi-squares, from the one chi-square that has its first moments."""
+    first, second, third = ((weights**k).sum() for k in (1, 2, 3))
+    if statistic < first:  # a match of three moments is closer in the tail, but has a floor
+        return float(chdtrc(first**2 / second, statistic * first / second))
+    degrees = second**3 / third**2
+    return float(chdtrc(degrees, (statistic - first) * second / third + degrees))
 
 
 def linked(values: Array, scale: str) -> Array:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import level_text
-from rashomon_dalex.errors import InputError, check_choice, check_count, check_number, not_among
+from rashomon_dalex.errors import InputError, check_choice, check_count, not_among
 from rashomon_dalex.inference import agreement
 from rashomon_dalex.inference.bands import Band
 from rashomon_dalex.inference.estimate import SCALES, Estimate, linked, unlinked
@@ -27,7 +27,7 @@ from rashomon_dalex.results.disagreement import DisagreementData
 from rashomon_dalex.results.facts import ProfileFacts, band_facts
 from rashomon_dalex.results.references import reference_text, reference_weights
 from rashomon_dalex.results.table import SD_SUFFIX
-from rashomon_dalex.results.true_curves import corrected_curve, corrected_table, with_band
+from rashomon_dalex.results.true_curves import corrected_curve, corrected_table, with_limits
 
 
 class ProfileData(ResultData):
@@ -79,29 +79,29 @@ class ProfileData(ResultData):
         target = rset.target if rset else self.facts.response
         return pd.DataFrame([row], pd.Index([target], name="target"))
 
-    def with_corrected(self, curves: Sequence[tuple[Array, Estimate]]) -> Self:
-        """With the confidence band of these corrected curves, each at its rows of "estimates"."""
+    def with_corrected(self, curves: Sequence[tuple[Array, Estimate]], line: Array) -> Self:
+        """With the confidence band of these corrected curves, each at its rows of "estimates".
+
+        If the estimator is the corrected one, `line` is what the profile draws.
+        """
         if not curves:
             return self
         estimates = self.tables["estimates"]
+        if self.facts.estimator == "corrected":
+            estimates["estimate"] = line
         corrected = corrected_table(len(estimates), curves)
-        estimates = with_band(estimates, corrected, [rows for rows, _ in curves], self.facts)
+        estimates = with_limits(estimates, corrected, [rows for rows, _ in curves], self.facts)
         return self.with_tables(estimates=estimates, corrected=corrected)
 
-    def with_band(self, *, level: float | None = None, simultaneous: bool | None = None) -> Self:
-        """The same profile with its confidence band at another level, or of the other reach."""
+    def with_band(self, *, simultaneous: bool) -> Self:
+        """The same profile with a simultaneous or a pointwise confidence band."""
         if "corrected" not in self._tables:
             raise InputError("This profile has no confidence band that can be drawn anew.")
-        band = self.facts.band.rule
-        if level is not None:
-            band = replace(band, level=check_number("level", level, 0, 1, ends="()"))
-        if simultaneous is not None:
-            band = replace(band, simultaneous=bool(simultaneous))
+        band = replace(self.facts.band.rule, simultaneous=bool(simultaneous))
         facts = replace(self.facts, **band_facts(band, len(self.facts.labels)))
-        keys = self.tables["estimates"][self._keys("variable", "x", "level", "group", "class")]
-        tables = self.tables | combine(keys, self.member_values(), facts.labels, band.of_members)
-        curves = [(rows, self._corrected(rows)) for _, rows in self.curve_rows()]
-        return type(self)(tables, facts).with_corrected(curves)
+        tables, curves = self.tables, [rows for _, rows in self.curve_rows()]
+        tables["estimates"] = with_limits(tables["estimates"], tables["corrected"], curves, facts)
+        return type(self)(tables, facts)
 
     def centered(self) -> Self:
         """Each member's curve less its mean over the grid, with a new band: that of the shapes."""
@@ -158,7 +158,7 @@ class ProfileData(ResultData):
     def _compared(self, baselines: list[tuple[Array, Array]], facts: ProfileFacts) -> Self:
         """Each curve, given by its rows, against their weighted mean, on the scale of `facts`."""
         old, values, scale = self.tables, self.member_values(), facts.scale
-        members, corrected, start = [], [], 0
+        members, lines, corrected, start = [], [], [], 0
         for rows, weights in baselines:
             with_baseline = np.vstack([np.eye(len(rows)), weights])
             less_baseline = np.column_stack([np.eye(len(rows)), -np.ones(len(rows))])
@@ -167,7 +167,13 @@ class ProfileData(ResultData):
                 members.append(linked(values[:, rows] @ with_baseline.T, scale) @ less_baseline.T)
             if "corrected" in old:
                 curve = self._corrected(rows).mapped(with_baseline).on_scale(scale)
-                corrected.append((start + np.arange(len(rows)), curve.mapped(less_baseline)))
+                curve = curve.mapped(less_baseline)
+                corrected.append((start + np.arange(len(rows)), curve))
+                # A comparison with a reference is a contrast, and is not drawn towards flat.
+                line = old["estimates"]["estimate"].to_numpy()[rows]
+                lines += list(
+                    line - weights @ line if facts.center else unlinked(curve.curve, scale)
+                )
             start += len(rows)
         if not np.isfinite(compared := np.hstack(members)).all():
             needed = "above 0" if scale == "ratio" else "between 0 and 1"
@@ -181,7 +187,9 @@ class ProfileData(ResultData):
         for name in old.keys() & {"rug", "present", "grid"}:
             is_kept = old[name]["variable"].isin(list(facts.variables))
             tables[name] = old[name][is_kept].reset_index(drop=True)
-        return type(self)(dict(sorted(tables.items())), facts).with_corrected(corrected)
+        return type(self)(dict(sorted(tables.items())), facts).with_corrected(
+            corrected, np.array(lines)
+        )
 
     def _corrected(self, rows: Array) -> Estimate:
         return corrected_curve(self._tables["corrected"], rows, self.facts)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.inference.estimate import Estimate, unlinked
-from rashomon_dalex.results.base import CONFIDENCE, with_confidence
+from rashomon_dalex.results.base import with_confidence
 from rashomon_dalex.results.facts import ProfileFacts
 
 LEADING = ["estimate", "below", "above"]
@@ -37,20 +37,19 @@ def corrected_curve(table: pd.DataFrame, rows: Array, facts: ProfileFacts) -> Es
     return replace(estimate, below=values[1], above=values[2], is_probability=is_probability)
 
 
-def with_band(
+def with_limits(
     estimates: pd.DataFrame, table: pd.DataFrame, curves: Iterable[Array], facts: ProfileFacts
 ) -> pd.DataFrame:
-    """`estimates` with the confidence limits of the curves, which are given by their rows."""
-    columns = np.full((len(CONFIDENCE), len(estimates)), np.nan)
+    """`estimates` with the confidence limits of the curves, which are given by their rows.
+
+    They are the corrected profile's, widened to hold what the profile draws.
+    """
+    limits = np.full((2, len(estimates)), np.nan)
     for rows in curves:
-        curve = corrected_curve(table, rows, facts)
-        columns[:, rows] = unlinked(
-            np.array([curve.curve, *curve.limits(facts.band.rule)]), facts.scale
-        )
+        limits[:, rows] = corrected_curve(table, rows, facts).limits(facts.band.rule)
+    low, high = unlinked(limits, facts.scale)
+    drawn = estimates[["estimate"]]
     if facts.estimator != "corrected":
-        # The total band holds what the corrected one does, and the members' own as well.
-        own = estimates[["estimate", "members_low", "members_high"]].to_numpy().T
-        columns[0] = own[0]
-        columns[1] = np.minimum(columns[1], np.nanmin(own, axis=0))
-        columns[2] = np.maximum(columns[2], np.nanmax(own, axis=0))
-    return with_confidence(estimates, dict(zip(CONFIDENCE, columns, strict=True)))
+        drawn = estimates[["estimate", "members_low", "members_high"]]
+    low, high = np.minimum(low, drawn.min(axis=1)), np.maximum(high, drawn.max(axis=1))
+    return with_confidence(estimates, {"conf_low": low, "conf_high": high})

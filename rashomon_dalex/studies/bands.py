@@ -126,6 +126,8 @@ def _judged(rset: RashomonSet, truth: Truth) -> Iterator[dict[str, Any]]:
             )
             line = judge(true, own["estimate"].to_numpy(), band, wider, p_value=p_flat[name])
             line["has_interval"] *= len(own) / len(curves[name])
+            if method != "corrected":  # the others draw the models' own curves
+                line.pop("jumps", None)
             yield {"method": method, "variable": name, **line}
             if method == "total":
                 band = (
