@@ -44,13 +44,13 @@ def test_simulations(tmp_path):
 
 
 def test_the_band_study_goes_on_after_an_interruption(tmp_path, monkeypatch):
-    options = {"scenarios": ["dev_small"], **SMALL}
+    options = {"scenarios": ["dev_small"], "max_models": 2, "nfolds": 3, "verbose": False}
     studies.band_study(tmp_path, repeats=1, **options)
     seeds, run = [], bands._run
     monkeypatch.setattr(bands, "_run", lambda *a: seeds.append(a[1]) or run(*a))
     overall = studies.band_study(tmp_path, repeats=2, **options)["overall"]
     assert seeds == [2]
-    assert overall["runs"].tolist() == [2, 2, 2]
+    assert overall["runs"].tolist() == [2] * 5
     assert overall.loc["total", "holds"] > 0.8
     with pytest.raises(rd.InputError, match="other settings"):
         studies.band_study(tmp_path, **options | {"max_models": 3})

@@ -1,20 +1,25 @@
-"""The total band and the corrected profile."""
+"""The total band and the corrected profile, through the public calls."""
 
 import h2o
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.api as sm
-from scipy.stats import norm
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.neighbors import KNeighborsRegressor
 
 import rashomon_dalex as rd
 from rashomon_dalex.explanations.cross_fitting import fold_scorers
-from rashomon_dalex.inference import truth
-from rashomon_dalex.inference.bands import Band
-from rashomon_dalex.inference.basis import Basis
-from rashomon_dalex.inference.dependence import Predictors
-from rashomon_dalex.inference.smoothing import Clustered, smooth
+from rashomon_dalex.studies.bands import SCENARIOS
 from rashomon_dalex.studies.scenarios import POST
+
+
+def fitted(data, learner=LinearRegression, **options):
+    return rd.fit([learner()], data, "y", nfolds=3, random_state=0, verbose=False, **options)
+
+
+def holds(profile, truth):
+    table = profile.to_frame().assign(true=profile.truth_on_grid(truth)).dropna(subset="conf_low")
+    return table["true"].between(table["conf_low"], table["conf_high"]).mean()
 
 
 def test_fold_models_give_h2os_holdout_predictions(titanic_set):
@@ -41,151 +46,124 @@ def holdout(model):
     return model.cross_validation_holdout_predictions().as_data_frame()["p1"].to_numpy()
 
 
-@pytest.mark.parametrize(
-    ("corrected", "its_error", "variance"),
-    [
-        (2.0, 1.0, 2 + (2 / 3) * 2 + 4 / 8),  # members, jackknife and averaging
-        (5.0, 2.0, 9 - 4 + 4 / 8),  # the gap's square, less the corrected curve's variance
-        (2.0, 3.0, 9),
-    ],
-)
-def test_the_total_variance_by_hand(corrected, its_error, variance):
-    members, folds = np.array([[1.0], [3.0]]), np.array([[1.0], [2.0], [3.0]])
-    averaging = truth.of_averaging(np.array([[0.0], [4.0]]), np.ones(2), n_rows=8)
-    check = truth.Estimate(np.array([corrected]), np.array([[its_error]]))
-    estimate = truth.total(members, folds, averaging, check)
-    assert np.ravel(estimate.limits(Band("total"))) == pytest.approx(
-        norm.interval(0.95, 2, variance**0.5)
-    )
+@pytest.mark.parametrize("type", ["partial", "accumulated"])
+def test_a_variable_that_follows_a_cause_in_a_curve_gets_no_effect(type):
+    """A line gives `t` all of the effect of `u`."""
+    held, rejected = [], []
+    for seed in range(20):
+        rset = fitted(SCENARIOS["dev_curved"].sample(seed, 800).drop(columns="flag"))
+        profile = rset.model_profile(type, variables="t", estimator="corrected", grid_points=15)
+        held.append(holds(profile, {"t": 3 * np.exp(-(1.5**2) / 2)}))
+        rejected.append(profile.summary()["p_flat"].item() < 0.05)
+    assert np.mean(held) > 0.88 and np.mean(rejected) <= 0.15
 
 
-def test_a_simultaneous_band_over_independent_points_is_sidaks():
-    estimate = truth.Estimate(np.zeros(10), np.eye(10))
-    _, upper = estimate.limits(Band("total", B=50_000, simultaneous=True))
-    assert upper == pytest.approx(norm.ppf((1 + 0.95**0.1) / 2), abs=0.02)
+def test_skewed_outcomes_keep_their_level():
+    levels = []
+    for seed in range(20):
+        data = SCENARIOS["dev_lognormal"].sample(seed)[["t", "u", "v", "y"]]
+        curve = fitted(data).model_profile(variables="v", estimator="corrected", grid_points=9)
+        levels.append(curve.to_frame()["estimate"].mean() / data["y"].mean())
+    assert np.mean(levels) == pytest.approx(1, abs=0.02)
 
 
-def test_adjusted_level_means_equal_statsmodels():
-    rng = np.random.default_rng(0)
-    levels, covariate, y = (
-        rng.integers(3, size=50) * 1.0,
-        rng.normal(size=(50, 1)),
-        rng.normal(size=50),
-    )
-    basis, precisions = (
-        Basis.levels(levels, np.arange(3.0))[0].adjusted_for(covariate),
-        rng.random(50),
-    )
-    curves, factors = smooth([basis], y[None], precisions)
-    fit = sm.WLS(y, basis.at_rows, precisions).fit()
-    np.testing.assert_allclose(curves[0], fit.params[:3], atol=1e-7)
-    np.testing.assert_allclose(factors.T @ factors, fit.normalized_cov_params[:3, :3], atol=1e-7)
-
-
-@pytest.mark.parametrize(
-    ("curve", "widest"),
-    [
-        (lambda x: np.sin(2 * x), 0.8),
-        (lambda x: 3 * np.sin(9 * x), 1.3),
-        (lambda x: 0.1 * x, 0.5),  # a slope of two standard errors
-        (lambda x: 3.0 * (x > 0.3) - x, 0.6),
-        (lambda x: np.tanh(8 * x), 0.6),
-    ],
-)
-def test_the_splines_band_holds_a_known_curve(curve, widest):
-    rng, grid, inside, widths = np.random.default_rng(0), np.linspace(-1.9, 1.9, 30), [], []
-    for _ in range(100):
-        x = rng.uniform(-2, 2, 400)
-        y = 1e6 + curve(x) + rng.normal(size=400)
-        curves, factors = smooth(Basis.splines(x, grid), y[None], np.ones(400))
-        lower, upper = truth.Estimate(curves[0] - 1e6, factors).limits(Band("corrected"))
-        inside.append((lower <= curve(grid)) & (curve(grid) <= upper))
-        widths.append(np.mean(upper - lower))
-    assert 0.92 < np.mean(inside) < 0.99
-    assert np.mean(widths) < widest
-    assert max(widths) < max(widest, 0.8)
-
-
-def test_the_band_holds_in_long_tails():
-    rng, grid, inside = np.random.default_rng(0), np.linspace(-20, 20, 30), []
-    for _ in range(40):
-        x = rng.standard_cauchy(1000)
-        y = np.tanh(x) + rng.normal(size=1000)
-        curves, factors = smooth(Basis.splines(x, grid), y[None], np.ones(1000))
-        lower, upper = truth.Estimate(curves[0], factors).limits(Band("corrected"))
-        inside.append((lower <= np.tanh(grid)) & (np.tanh(grid) <= upper))
-    assert np.mean(inside) > 0.88
-
-
-def test_a_clear_jump_on_a_line_gets_statsmodels_fit():
-    rng, grid = np.random.default_rng(0), np.array([2, 11, 11.5, 12, 28])
-    x, covariate = rng.integers(30, size=2000) * 1.0, rng.normal(size=(2000, 1))
-    y = 5 * (x >= 12) + 0.4 * x + covariate[:, 0] + rng.normal(size=2000)
-    curves, factors = smooth(
-        [b.adjusted_for(covariate) for b in Basis.splines(x, grid)], y[None], np.ones(2000)
-    )
-    fit = sm.OLS(y, np.column_stack([x**0, x, x >= 12, covariate - covariate.mean()])).fit()
-    expected = fit.get_prediction(np.column_stack([grid**0, grid, [0, 0, 0.5, 1, 1], 0 * grid]))
-    errors, observed = np.sqrt((factors**2).sum(axis=0)), grid != 11.5
-    np.testing.assert_allclose(curves[0], expected.predicted_mean, atol=0.03)
-    np.testing.assert_allclose(errors[observed], expected.se_mean[observed], rtol=0.3)
-    assert errors[2] == pytest.approx(2.5, abs=0.1)  # no row tells on which side 11.5 lies
-
-
-@pytest.mark.parametrize("x", [np.arange(20.0), np.append(np.zeros(500), np.arange(6.0))])
-def test_a_constant_outcome_stays_flat_with_no_room_for_a_jump(x):
-    curves, factors = smooth(Basis.splines(x, np.arange(5.0)), np.full((2, len(x)), 7.0), x**0)
-    np.testing.assert_allclose(curves, 7)
-    assert np.isfinite(factors).all()
-
-
-def test_clustered_level_means_equal_statsmodels():
-    rng, units = np.random.default_rng(0), np.arange(90) // 6
-    levels, y = rng.integers(3, size=90) * 1.0, rng.normal(size=15)[units] + rng.normal(size=90)
-    (basis,) = Basis.levels(levels, np.arange(3.0))
-    robust = {"groups": units, "use_correction": False}
-    fit = sm.OLS(y, basis.at_rows).fit(cov_type="cluster", cov_kwds=robust)
-    _, factors = smooth([basis], y[None], np.ones(90), Clustered(units, fit.resid))
-    np.testing.assert_allclose(factors.T @ factors, fit.cov_params(), atol=1e-7)
-
-
-def test_repeating_each_units_row_does_not_narrow_the_bands(tmp_path):
-    once = POST.sample(n=400)[["x2", "x3", "x6", "y"]].rename_axis("unit").reset_index()
-    options = {"include_algos": ["GLM"], "max_models": 1, "random_state": 1, "verbose": False}
-    rsets = [rd.automl(pd.concat([once] * k), "y", split_by="unit", **options) for k in (1, 9)]
-    rsets[1] = rd.load(rsets[1].save(tmp_path / "set"))
-    for asked in ({"band": "total"}, {"estimator": "corrected"}):
-        single, repeated = (r.model_profile(**asked).summary()["conf_width"] for r in rsets)
-        assert (repeated > 0.85 * single).all()  # as independent rows, they would give a third
-        assert repeated["x6"] < 1.3 * single["x6"]
-
-
-def test_density_ratios_equal_the_normal_formula():
-    a, own = np.random.default_rng(0).normal(size=(2, 20_000))
-    b = 0.4 * a + np.sqrt(0.84) * own
-    found = Predictors(np.column_stack([a, np.exp(b)]), [False, False]).dependence(
-        1, np.ones(len(a), bool)
-    )
-    expected = norm.pdf(b) / norm.pdf(b, 0.4 * a, np.sqrt(0.84))
-    assert np.median(np.abs(found.ratios / expected - 1)) < 0.01
+def test_repeating_each_units_row_does_not_narrow_the_band():
+    ratios = []
+    for seed in range(6):
+        once = POST.sample(seed, 300)[["x2", "x3", "x6", "y"]].rename_axis("unit").reset_index()
+        single, repeated = (
+            fitted(pd.concat([once] * k), split_by="unit").model_profile(grid_points=9).summary()
+            for k in (1, 9)
+        )
+        ratios.append(repeated["conf_width"] / single["conf_width"])
+    # As independent rows, they would give a third.
+    np.testing.assert_allclose(np.mean(ratios, axis=0), 1, atol=0.15)
 
 
 def test_the_correction_finds_a_curve_that_a_linear_model_misses():
-    data = POST.sample(seed=2, n=3000)[["x1", "x2", "x6", "y"]]
-    data = data.assign(
-        x6=data["x6"].map({0: "u", 1: "v"}), x2=data["x2"].mask(data.index % 50 == 0)
-    )
-    rset = rd.automl(data, "y", include_algos=["GLM"], max_models=1, random_state=1, verbose=False)
     true = {"x1": lambda x: 4 * np.sin(1.5 * x), "x2": lambda x: 2 * x, "x6": 0}
-    plain, corrected = rset.model_profile(), rset.model_profile(estimator="corrected")
-    assert plain.distance_to(true).loc["x1", "rashomon"] > 2
-    assert (corrected.distance_to(true)["rashomon"] < 0.35).all()
-    total = rset.model_profile(band="total")
-    assert total.result["_yhat_"].tolist() == pytest.approx(plain.result["_yhat_"].tolist())
-    for profile in (total, rset.model_profile(estimator="corrected", simultaneous=True)):
-        values, table = pd.Series(profile.truth_on_grid(true)), profile.to_frame()
-        assert values.between(table["conf_low"], table["conf_high"]).mean() > 0.95
-        assert "for the true curve" in repr(profile)
+    distances, held = [], []
+    for seed in range(8):
+        rset = fitted(POST.sample(seed, 3000)[["x1", "x2", "x6", "y"]])
+        total = rset.model_profile(grid_points=25)
+        corrected = rset.model_profile(grid_points=25, estimator="corrected")
+        assert total.distance_to(true).loc["x1", "rashomon"] > 2
+        distances.append(corrected.distance_to(true)["rashomon"])
+        held.append([holds(total, true), holds(corrected, true)])
+    assert np.mean(distances, axis=0).max() < 0.35
+    assert np.mean(held, axis=0).min() > 0.9
+
+
+def test_ale_and_partial_dependence_each_get_their_own_truth():
+    """For y = ab with correlation r, the first is r(a² + 1) / 2 and the second is flat at 0."""
+    held = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        a, own, noise = rng.normal(size=(3, 1500))
+        data = pd.DataFrame({"a": a, "b": 0.6 * a + 0.8 * own})
+        rset = fitted(data.assign(y=a * data["b"] + noise), lambda: KNeighborsRegressor(15))
+        options = {"variables": "a", "estimator": "corrected", "grid_points": 21}
+        local, partial = (rset.model_profile(t, **options) for t in ("accumulated", "partial"))
+        truths = [(local, lambda x: 0.3 * (x**2 + 1)), (partial, 0), (local, 0)]
+        held.append([holds(profile, {"a": true}) for profile, true in truths])
+    local, partial, swapped = np.mean(held, axis=0)
+    assert min(local, partial) > 0.85 and swapped < 0.1
+
+
+def test_a_rare_class_has_risks_and_limits_strictly_between_0_and_1():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"age": rng.uniform(20, 80, 800), "b": rng.normal(size=800)})
+    data["y"] = (rng.random(800) < (data["age"] > 55) * 0.2).astype(int)
+    table = fitted(data, LogisticRegression).model_profile(estimator="corrected").to_frame()
+    values = table[["conf_low", "estimate", "conf_high"]].to_numpy()
+    assert (values > 0).all() and (values < 1).all() and (np.diff(values) >= 0).all()
+
+
+def test_more_columns_than_rows_give_levels_within_the_outcomes_range():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.integers(2, size=(50, 123))).add_prefix("v")
+    data["y"] = data["v0"] + rng.normal(size=50)
+    profile = fitted(data).model_profile(variables=["v0", "v1", "v2"], estimator="corrected")
+    assert profile.to_frame()["estimate"].between(data["y"].min(), data["y"].max()).all()
+
+
+def test_a_variable_that_the_others_determine_has_no_band():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(400, 3)), columns=["a", "b", "free"])
+    data = data.assign(total=data["a"] + data["b"], y=data["a"] + rng.normal(size=400))
+    profile = fitted(data).model_profile(variables=["total", "free"], grid_points=5)
+    has_band = profile.to_frame().groupby("variable")["conf_low"].count()
+    assert has_band.to_dict() == {"free": 5, "total": 0}
+    assert any("all but determine" in note for note in profile.notes)
+
+
+def test_a_relative_curve_is_the_ratio_by_hand_and_agrees_with_the_contrast(tmp_path):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"age": rng.integers(20, 61, 900), "male": rng.integers(2, size=900)})
+    data["y"] = (rng.random(900) < data["age"] / 100 + 0.1 * data["male"]).astype(int)
+    rset = fitted(data, LogisticRegression)
+    profile = rd.load(rset.model_profile(estimator="corrected").save(tmp_path / "p"))
+    for scale in ("difference", "ratio", "odds_ratio"):
+        table = profile.relative_to({"age": 30}, scale).to_frame().set_index("x")
+        contrast = rset.model_contrast(values={"age": (30, 50)}, scale=scale).to_frame()
+        columns = ["estimate", "conf_low", "conf_high"]
+        np.testing.assert_allclose(
+            table.loc[50, columns].astype(float), contrast[columns].iloc[0], rtol=1e-4
+        )
+        assert (table.loc[30, columns] == (scale != "difference")).all()
+    plain = rset.model_profile(variables="age")
+    risks = plain.to_frame().set_index("x")["estimate"]
+    pointwise = plain.relative_to({"age": 30.5}, "ratio")
+    np.testing.assert_allclose(pointwise.to_frame()["estimate"], risks / risks[[30, 31]].mean())
+    whole = pointwise.with_band(simultaneous=True)
+    assert whole.summary()["conf_width"].item() > pointwise.summary()["conf_width"].item()
+    for reference, message in (
+        ({"age": 99}, "beyond"),
+        ({"age": "old"}, "a number"),
+        ({"x": 1}, "'x'"),
+    ):
+        with pytest.raises(rd.InputError, match=message):
+            plain.relative_to(reference)
 
 
 def test_probabilities_stay_within_their_range_in_groups(titanic_set):

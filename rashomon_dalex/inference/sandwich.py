@@ -29,6 +29,11 @@ class Sample:
     def unit_sizes(self) -> Array:
         return np.bincount(self.units)
 
+    @property
+    def smoothed_mean(self) -> float:
+        """Of a class: never 0 or 1."""
+        return float((self.y.sum() + 0.5) / (len(self.y) + 1))
+
     def variances(self, means: Array) -> Array:
         """What each outcome's variance would be, if its mean were all that mattered."""
         if self.is_probability:
