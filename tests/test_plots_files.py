@@ -76,7 +76,7 @@ def test_overlapping_bands_stay_pale_and_outlined_in_eps(profile, tmp_path, capl
     content = written(profile, tmp_path / "a.eps", by_hand([1, 2], [1, 3])).decode("latin-1")
     assert "transparency" not in caplog.text
     colours = {tuple(map(float, c.split())) for c in re.findall(r"([\d. ]+) setrgbcolor", content)}
-    for shade in ("#add2e6", "#80b8d8"):  # the first band, which the second covers, and its edge
+    for shade in ("#bad9ea", "#80b8d8"):  # the first band, which the second covers, and its edge
         assert any(np.allclose(colour, to_rgb(shade), atol=0.01) for colour in colours)
 
 

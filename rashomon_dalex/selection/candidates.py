@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from rashomon_dalex.backends.estimators.adapter import (
-    EstimatorAdapter,
     FunctionAdapter,
     columns_for,
 )
@@ -48,8 +47,6 @@ def gather(models: Any) -> tuple[list[Candidate], list[str]]:
     found: dict[Hashable, Candidate] = {}
     notes = []
     for candidate in _candidates(models, None):
-        if isinstance(candidate.adapter, EstimatorAdapter) and not candidate.adapter.is_fitted:
-            raise InputError(f"{candidate.label} is not fitted. Fit it, or train it with rd.fit.")
         first = found.setdefault(candidate.adapter.identity, candidate)
         if first is not candidate:
             notes.append(f"{first.label} was given again as {candidate.label}, and counts once.")

@@ -6,10 +6,11 @@ from typing import Any
 
 from rashomon_dalex.backends.estimators import saving
 from rashomon_dalex.backends.estimators.libraries import adapter_class, adapter_for
-from rashomon_dalex.backends.estimators.libraries.sklearn import check_fitted
+from rashomon_dalex.backends.estimators.libraries.sklearn import is_fitted
 from rashomon_dalex.backends.estimators.model import EstimatorModel
 from rashomon_dalex.backends.interface import Adapter, Backend
 from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.errors import InputError
 from rashomon_dalex.scoring.model import Model
 
 
@@ -20,8 +21,12 @@ class EstimatorBackend(Backend):
         return adapter_class(thing).members_of(thing)
 
     def adapt(self, original: Any) -> Adapter:
-        check_fitted(original)
-        return adapter_for(original)
+        if is_fitted(original) and (adapter := adapter_for(original)).is_fitted:
+            return adapter
+        raise InputError(
+            f"This {type(original).__name__} model is not fitted. "
+            "Fit it first, or let rd.fit(learners, data, y) train it."
+        )
 
     def bind(
         self, adapters: Mapping[str, Any], inputs: Mapping[str, list[Hashable]], dataset: Dataset

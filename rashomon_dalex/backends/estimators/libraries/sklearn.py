@@ -123,7 +123,7 @@ class LibraryAdapter(EstimatorAdapter):
             return []
 
 
-def check_fitted(model: Any) -> None:
+def is_fitted(model: Any) -> bool:
     """For any library's estimators with scikit-learn's interface."""
     from sklearn.exceptions import NotFittedError
     from sklearn.utils.validation import check_is_fitted
@@ -134,10 +134,8 @@ def check_fitted(model: Any) -> None:
         if libraries_of(last)[0] in KNOWN and "sklearn" in libraries_of(last):
             check_is_fitted(last)
     except NotFittedError:
-        raise InputError(
-            f"{type(last).__name__} is not fitted. "
-            "Fit it first, or let rd.fit(learners, data, y) train it."
-        ) from None
+        return False
+    return True
 
 
 def _as_ensemble(model: Any) -> Any:
