@@ -15,7 +15,7 @@ MOST_INDICATORS = 30
 HINGES = np.linspace(-1.8, 1.8, 7)
 """In normal scores."""
 MOST_TERMS, ROWS_PER_TERM = 40, 10
-FALSE_TERMS = 0.25
+FALSE_TERMS = 1
 """How many terms may be expected to enter where the variable is independent of the others."""
 PRODUCT_ROUNDS, PRODUCTS_PER_ROUND, MOST_FACTORS = 3, 8, 150
 MOST_SEARCHED_ROWS = 20_000

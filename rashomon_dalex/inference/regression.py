@@ -1,6 +1,6 @@
 """The regression behind the corrected profile: a curve of the variable, and covariates."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import softmax
@@ -18,8 +18,8 @@ WIDE_SD, WIDE_LOGIT_SD = 10.0, 2.5
 """Of the slope and of each level."""
 CALIBRATION_SD = 0.5
 """Of the coefficient of the models' predictions, around 1."""
-ADJUSTMENT_SDS = np.array([0.04, 0.12, 0.35, 1.0])
-"""In the residuals' SDs, and all as likely. They matter only where the rows hardly overlap."""
+ADJUSTMENT_SD = 0.35
+"""In the residuals' SDs, or in logits. It matters only where the rows hardly overlap."""
 SMALLEST_SHARE = 0.02
 
 
@@ -42,10 +42,10 @@ class Regression:
             start, noise = (3 * start + sample.y + sample.smoothed_mean) / 5, 1.0
         bases = Basis.choices(variable.values, variable.on_line, variable.n_rows)
         designs = [_design(basis, score, adjustments, noise, sample) for basis in bases]
-        first = fit(designs[0], sample, start, effect)
-        designs = _with_adjustments_sized(designs, adjustments.shape[1], first)
-        start = mean_of(first.predictor, sample)
-        smooth = [fit(design, sample, start, effect) for design in designs]
+        smooth = []
+        for design in designs:
+            smooth.append(fit(design, sample, start, effect))
+            start = mean_of(smooth[-1].predictor, sample)
         if not variable.on_line.any():
             return cls(sample, np.ones(1), [Stepped(p, p.reported, p.reported) for p in smooth])
 
@@ -90,22 +90,7 @@ def _design(basis: Basis, score: Array, adjustments: Array, noise: float, sample
     of_covariates = np.vstack([covariates, np.zeros((n_points, k)), np.eye(k)])
     wide = WIDE_LOGIT_SD if sample.is_probability else WIDE_SD
     prior_sds = np.repeat(
-        [WIDE_SD, wide, CALIBRATION_SD, noise], [1, basis.free.shape[1], 1, k - 1]
+        [WIDE_SD, wide, CALIBRATION_SD, ADJUSTMENT_SD * noise], [1, basis.free.shape[1], 1, k - 1]
     )
     bends = np.pad(basis.bends, ((0, k), (0, 0)))
     return Design(np.hstack([of_curve, of_covariates]), prior_sds, bends, offset=score)
-
-
-def _with_adjustments_sized(designs: list[Design], count: int, first: Posterior) -> list[Design]:
-    """The priors of the last `count` columns, at their posterior mean variance."""
-
-    def sized(design: Design, sd: float) -> Design:
-        sizes = np.repeat([1, sd], [len(design.prior_sds) - count, count])
-        return replace(design, prior_sds=design.prior_sds * sizes)
-
-    if not count:
-        return designs
-    evidences = [
-        Posterior(sized(first.design, sd), first.working).evidence for sd in ADJUSTMENT_SDS
-    ]
-    return [sized(design, np.sqrt(softmax(evidences) @ ADJUSTMENT_SDS**2)) for design in designs]
