@@ -16,7 +16,7 @@ from rashomon_dalex.inference.sandwich import Sample
 
 BEND_SIZES = np.geomspace(1, 1e10, 31)
 """The prior variance of the broadest bend, over the variance of its estimate. All are as likely."""
-MOST_ITERATIONS, TOLERANCE = 25, 0.05
+MOST_ITERATIONS, TOLERANCE = 25, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,8 +142,7 @@ def fit(design: Design, sample: Sample, means: Array, design_effect: float) -> P
         posterior = Posterior(design, working)
         left = max(1 - posterior.degrees_of_freedom / len(means), 0.1)
         after = Working.near(sample, mean_of(posterior.predictor, sample), design_effect / left)
-        change = np.abs(after.precisions - working.precisions).sum() / after.precisions.sum()
-        if change < TOLERANCE:
+        if np.abs(after.precisions / working.precisions - 1).mean() < TOLERANCE:
             break
         working = after
     return posterior
