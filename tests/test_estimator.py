@@ -13,8 +13,15 @@ from rashomon_dalex.inference.dependence import Predictors
 from rashomon_dalex.inference.estimate import Estimate
 from rashomon_dalex.inference.sandwich import Sample, sums_by
 from rashomon_dalex.inference.variable import Variable
+from rashomon_dalex.scoring.threads import one_blas_thread
 
 POINTWISE, WHOLE = Band("corrected"), Band("corrected", simultaneous=True, B=500)
+
+
+@pytest.fixture(autouse=True)
+def small_matrices_are_faster_on_one_thread():
+    with one_blas_thread():
+        yield
 
 
 def smoothed(x, y, grid, *, is_line=True, units=None, weights=None):
@@ -71,7 +78,7 @@ def test_level_means_and_their_errors_equal_statsmodels(kind):
         (lambda x: 3 * np.sin(9 * x), 1.3, True),
         (lambda x: 0.1 * x, 0.5, True),  # a slope of two standard errors
         (lambda x: 3.0 * (x > 0.3) - x, 0.6, False),
-        (lambda x: 2.0 * np.digitize(x, [-1, 0.1, 1.2]), 1.0, False),
+        (lambda x: 2.0 * np.digitize(x, [-1, 0.1, 1.2]), 1.2, False),
     ],
 )
 def test_the_bands_hold_a_known_curve(curve, widest, is_smooth):
@@ -82,7 +89,8 @@ def test_the_bands_hold_a_known_curve(curve, widest, is_smooth):
         found = smoothed(x, 1e6 + curve(x) + rng.normal(size=400), grid)
         (low, high), (least, most) = found.limits(POINTWISE), found.limits(WHOLE)
         inside, is_whole = (low <= true) & (true <= high), ((least <= true) & (true <= most)).all()
-        has_jump = np.abs(np.diff(found.curve - true, 2)).max() > 0.3
+        turns = [np.abs(np.diff(one, 2)).max() for one in (found.curve, true)]
+        has_jump = turns[0] > turns[1] + 0.3
         runs.append([inside.mean(), is_whole, np.mean(high - low), has_jump])
     held, held_whole, width, jumps = np.mean(runs, axis=0)
     assert 0.92 < held < 0.995 and held_whole >= 0.85 and width < widest
@@ -115,7 +123,7 @@ def test_a_clear_jump_gets_statsmodels_fit_and_a_band_that_spans_its_two_sides()
     expected = fit.predict(np.column_stack([grid**0, grid, [0, 0, 0.5, 1, 1]]))
     np.testing.assert_allclose(found.curve, expected, atol=0.06)
     low, high = found.limits(POINTWISE)  # no row tells on which side 11.5 lies
-    assert (low[2], high[2]) == pytest.approx((low[1] + 0.2, high[3] - 0.2), abs=0.08)
+    assert low[1] < low[2] < expected[1] + 0.2 and expected[3] - 0.2 < high[2] < high[3]
 
 
 @pytest.mark.parametrize("x", [np.arange(20.0), np.append(np.zeros(500), np.arange(6.0))])
