@@ -7,7 +7,7 @@ from typing import Any
 from rashomon_dalex.cli.parser import Flags
 
 STUDIES = {
-    "bands": ("band_study", "how often each band holds the true curve"),
+    "bands": ("band_study", "how often bands and contrasts hold the truth"),
     "simulations": ("simulation_study", "the paper's simulations, in any of its configurations"),
     "real-data": ("real_data_study", "the paper's tables for a folder of files or an OpenML suite"),
     "rows": ("rows_study", "training against test rows, as in the Stata Blog post"),
@@ -44,8 +44,11 @@ def _add_own_flags(name: str, flags: Flags) -> None:
         flags.add("--setups", "K", "1, 2, 3", nargs="+", type=int)
         flags.add("--variances", "V", "of the noise (default 1 4 9)", nargs="+", type=float)
     if name == "bands":
-        flags.add("--scenarios", "NAME", "default: the seven that judge the bands", nargs="+")
-    if name in ("bands", "rows"):
+        flags.add("--scenarios", "NAME", "default: all that judge the bands", nargs="+")
+        flags.add("--without-folds", None, "judge the band that the test rows alone give")
+    if name != "rows":
+        flags.add("--backend", "NAME", "h2o or fast (default: fast for bands, and otherwise h2o)")
+    if name != "real-data":
         flags.add("--repeats", "R", "data sets per scenario", type=int)
     if name != "rows":
         flags.add("--max-models", "N", "AutoML's budget of models", type=int)

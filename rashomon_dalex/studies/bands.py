@@ -89,7 +89,9 @@ def band_study(
         verbose,
     )
     by_scenario, overall = (means(runs, keys) for keys in (["scenario", "method"], ["method"]))
-    coverage_figure(by_scenario, journal.folder / "coverage.pdf")
+    coverage_figure(
+        by_scenario.query("method not in ['ALE', 'contrast']"), journal.folder / "coverage.pdf"
+    )
     return journal.publish({"by_scenario": by_scenario, "overall": overall})
 
 

@@ -28,7 +28,7 @@ from rashomon_dalex.presentation.figures.sheet import Sheet, compose
 PNG_DPI = 150
 MEASURES = {
     "holds": ("Share of the grid where the pointwise band holds the truth", 0.95),
-    "width": ("Width, relative to the total band", 1),
+    "holds_whole": ("Share of curves wholly inside the simultaneous band", 0.95),
     "distance": ("Distance to the truth, relative to the Rashomon profile", 1),
 }
 """Each one's axis label and reference line."""
