@@ -31,6 +31,8 @@ LABELS = {
     "class": "Class",
 }
 THREE = {"variables": ["age", "fare", "class"], "labels": LABELS}
+COMPARED = {"age": (10, 40), "sibsp": (0, 1), "parch": (0, 1)}
+REFERENCE = {"age": 30, "gender": "male"}
 
 
 def picture(figure, dpi=150, **options):
@@ -106,6 +108,8 @@ def figures(rset):
         "overlay": lambda: profile().plot(profile("accumulated"), theme="grey", **THREE),
         "ice-sample": lambda: profile().plot(geom="ice", center=True, theme="drwhy", **THREE),
         "truth": known_truth,
+        "forest": lambda: rset.model_contrast(values=COMPARED, groups="gender").plot(),
+        "relative": lambda: profile().relative_to(REFERENCE, "odds_ratio").plot(),
         "surface": lambda: rset.model_profile(variables=[("age", "class")]).plot(labels=LABELS),
         "ice": lambda: rset.predict_profile(passengers, variables=three).plot(**THREE),
         "importance": lambda: rset.model_parts("difference", data="both").plot(),

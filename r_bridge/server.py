@@ -19,6 +19,8 @@ IN_R_WORDS = {
     "rashomon_dalex.fit": "rashomon_fit()",
     "test=(X, y)": "test=list(X, y)",
     "groups={'age': [50]}": "groups=list(age = 50)",
+    "values={'age': (40, 60)}": "values=list(age = c(40, 60))",
+    "as in {'age': 40}": "as in list(age = 40)",
     "=True": "=TRUE",
     "=False": "=FALSE",
     "=None": "=NULL",

@@ -15,7 +15,7 @@ from rashomon_dalex.selection.plan import TrainingPlan, checked_seed
 from rashomon_dalex.selection.pool import scorer_of
 from rashomon_dalex.selection.ranking import check_meaning
 from rashomon_dalex.storage import folder
-from rashomon_dalex.verbs import check_profile, with_defaults
+from rashomon_dalex.verbs import check_contrast, check_profile, with_defaults
 
 
 def automl(
@@ -62,6 +62,10 @@ class Plan:
     def check_profile(self, **options: Any) -> None:
         """Raise now what `model_profile` would raise for these options after the training."""
         check_profile(self._plan.dataset, options)
+
+    def check_contrast(self, **options: Any) -> None:
+        """Raise now what `model_contrast` would raise for these options after the training."""
+        check_contrast(self._plan.dataset, options)
 
     def run(self) -> RashomonSet:
         return RashomonSet._of(self._plan.run())

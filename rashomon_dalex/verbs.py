@@ -1,12 +1,14 @@
 """dalex's verbs over a set. Arguments are checked here; the work is in `explanations`."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from typing import Any, overload
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, overload
 
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.errors import InputError, check_choice, check_count
 from rashomon_dalex.explanations import importance
+from rashomon_dalex.explanations.contrast import contrast
+from rashomon_dalex.explanations.contrast_options import ContrastOptions
 from rashomon_dalex.explanations.contributions import BACKGROUND_ROWS, contributions
 from rashomon_dalex.explanations.grids import GridRule
 from rashomon_dalex.explanations.ice import ice
@@ -14,6 +16,7 @@ from rashomon_dalex.explanations.performance import performance
 from rashomon_dalex.explanations.prediction import prediction
 from rashomon_dalex.explanations.profile import profile
 from rashomon_dalex.explanations.profile_options import ProfileOptions, sampling_seed
+from rashomon_dalex.explanations.reference_check import check_reference
 from rashomon_dalex.explanations.request import Request
 from rashomon_dalex.explanations.surface import surface
 from rashomon_dalex.explanations.used_rows import UsedRows
@@ -67,7 +70,7 @@ class Verbs:
         """How the prediction depends on each variable: the members' curves, their mean and bands.
 
         By default the profile has a confidence band for the true curve wherever one is possible,
-        and inside it a band that shows how far the members disagree.
+        as for partial dependence and ALE, and inside it a band of the members' disagreement.
 
         Args:
             type: "partial" (partial dependence), "accumulated" (accumulated local effects) or
@@ -85,9 +88,10 @@ class Verbs:
             trim: The share of the rows at each end of a variable that its grid leaves out.
             span: The width of dalex's Gaussian kernel, for "conditional" (0.25 by default) and
                 "accumulated" (which by default uses bins and no kernel).
-            estimator: "rashomon" is the members' mean. "corrected" corrects that mean's bias with
-                held-out residuals, and has a confidence band of its own.
-            band: "auto" is described above, and "total" is the confidence band alone.
+            estimator: "rashomon" is the members' mean. "corrected" is a smoothed curve, whose bias
+                is corrected with held-out residuals, with a confidence band of its own.
+            band: "auto" is described above. "total" is its confidence band alone: that of the
+                corrected curve, widened where needed to hold the members' band.
                 "bootstrap" (the paper's), "quantile" and "range" show only the disagreement.
             simultaneous: Make the confidence band hold for each curve as a whole.
             level: The level of the bands.
@@ -99,7 +103,8 @@ class Verbs:
             A `RashomonProfile`, or for pairs a `RashomonSurface`. In its `to_frame()`, `estimate`
             is the profile, `conf_low` and `conf_high` are any confidence limits, `members_low` and
             `members_high` show the disagreement, and `best` is the best model's curve. `result`
-            has dalex's columns. It also has `summary()`, `plot()`, `caption()` and `save()`.
+            has dalex's columns. It also has `summary()`, `relative_to()`, `plot()`, `caption()`
+            and `save()`.
 
         References:
             Cavus, van Rijn and Biecek (2026), doi:10.1007/s10796-026-10698-3.
@@ -117,8 +122,65 @@ class Verbs:
         return results.RashomonProfile.of(profile(request))
 
     def check_profile(self, **options: Any) -> None:
-        """Raise what `model_profile` would for these options, without touching a model."""
+        """Raise what `model_profile` would for these options, without touching a model.
+
+        With `reference` and any `scale`, those of a later `relative_to` are checked too.
+        """
         check_profile(self._selection.dataset, options)
+
+    def model_contrast(
+        self,
+        variables: Any = None,
+        *,
+        values: Mapping[Any, Any] | None = None,
+        scale: Literal["difference", "ratio", "odds_ratio"] = "difference",
+        groups: Any = None,
+        level: float = 0.95,
+        N: Any = "auto",
+        random_state: int | None = 0,
+        verbose: bool = True,
+    ) -> results.RashomonContrast:
+        """How much the outcome differs between two values of a variable, adjusted for the others.
+
+        A contrast compares the mean outcome when every row is given one value with that when every
+        row is given a reference. Held-out rows correct it for the models' bias, and give its
+        interval. It is an association, and a cause only under assumptions that no data can check.
+
+        Args:
+            variables: A name or a list of names. By default those in `values`, or else all but
+                the groups' own.
+            values: `{"age": (40, 60)}` is 60 against 40, and more values each stand against the
+                first. A single level is the reference of all others. By default each level stands
+                against the first, and a number's upper quartile against its lower.
+            scale: "difference"; "ratio", for probabilities and targets that are never negative;
+                or "odds_ratio", for probabilities. Ratios are inferred on the log scale.
+            groups: A variable, or a list of them, whose groups of rows each get a contrast.
+                `{"age": [50]}` cuts a number or a date, as does `["sex", {"age": [40, 60]}]`.
+            level: The level of the confidence intervals.
+            N: How many rows to sample, up to 100,000, which None takes. "auto" does too, but
+                takes 10,000 where a member is not scored in process.
+            random_state: The seed of that sample. None draws one.
+            verbose: Show a progress bar.
+
+        Returns:
+            A `RashomonContrast`. Its `to_frame()` has `variable`, `reference`, `value`, `estimate`,
+            `std_error` (for ratios, of the logarithm), `conf_low`, `conf_high`, `p_value`, the
+            members' range, and the `reason` where the rows cannot inform a contrast.
+            `to_frame("differences")` compares the groups. It also has `summary()`, `sentences()`,
+            `covariance`, `plot()`, `caption()` and `save()`.
+
+        Example:
+            rset = rashomon_dalex.automl(dalex.datasets.load_titanic(), "survived")
+            contrast = rset.model_contrast(values={"age": (20, 50)}, groups="gender")
+            print(*contrast.sentences())
+            contrast.plot(path="figure2.pdf")
+        """
+        options = ContrastOptions.checked(self._selection.dataset, **_arguments(locals()))
+        return results.RashomonContrast.of(contrast(self._selection, options))
+
+    def check_contrast(self, **options: Any) -> None:
+        """Raise what `model_contrast` would for these options, without touching a model."""
+        check_contrast(self._selection.dataset, options)
 
     def model_parts(
         self,
@@ -246,7 +308,14 @@ class Verbs:
 
 
 def check_profile(dataset: Dataset, options: dict[str, Any]) -> None:
-    ProfileOptions.checked(dataset, **with_defaults(Verbs.model_profile, None, **options))
+    reference, scale = options.pop("reference", None), options.pop("scale", "difference")
+    checked = ProfileOptions.checked(dataset, **with_defaults(Verbs.model_profile, None, **options))
+    if reference is not None:
+        check_reference(dataset, checked, reference, scale)
+
+
+def check_contrast(dataset: Dataset, options: dict[str, Any]) -> None:
+    ContrastOptions.checked(dataset, **with_defaults(Verbs.model_contrast, None, **options))
 
 
 def with_defaults(function: Callable[..., Any], *positional: Any, **named: Any) -> dict[str, Any]:

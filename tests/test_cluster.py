@@ -99,7 +99,7 @@ def test_every_row_is_streamed_in_bounded_batches(table, largest_download):
     grid = {"variable_splits": {"a": [-2, -1, 0, 1, 2], "b": [0, 3, 7], "kind": ["u", "v"]}}
     for options in (
         {"groups": "kind"},
-        {"groups": ["kind", {"a": [0.5]}], "variables": "b"},
+        {"groups": ["kind", {"a": [0.5]}], "variables": "b", "band": "range"},
         {"type": "accumulated"},
         {"type": "accumulated", "span": 0.25, "data": "test"},
         {"type": "conditional", "groups": "b", "data": "train"},

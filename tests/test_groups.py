@@ -48,6 +48,13 @@ def test_a_cut_point_belongs_to_the_group_above_it(people, rset):
     assert list(found) == pytest.approx([people["mass"][rows].mean() for rows in expected.values()])
 
 
+def test_a_cut_point_finds_its_own_rows_in_single_precision(people, formula_set):
+    data = people.assign(age=np.where(people["mass"] > 0, 0.7, 0.1).astype(np.float32))
+    rset = formula_set({"product": lambda x: x["dose"] * x["mass"]}, data)
+    found = slopes(rset.model_profile(groups={"age": [0.7]}, **MEMBERS_ONLY))
+    assert found["age ≥ 0.7"] == pytest.approx(people.query("mass > 0")["mass"].mean())
+
+
 @pytest.mark.parametrize(
     "groups", [["sex", {"day": ["2021-06-01"]}], {"sex": None, "day": pd.Timestamp("2021-06-01")}]
 )

@@ -10,16 +10,18 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from rashomon_dalex.cli import explain, inspect_file, r_script, study
+from rashomon_dalex.cli import contrast, explain, inspect_file, r_script, study
 from rashomon_dalex.cli.parser import PROGRAM, Parser
 from rashomon_dalex.errors import InputError, ModelError, RashomonWarning, ServerError
 from rashomon_dalex.version import __version__
 
-COMMANDS = (explain, inspect_file, r_script, study)
+COMMANDS = (explain, contrast, inspect_file, r_script, study)
 FLAGS = {
     "overwrite=True": "--overwrite",
     "trust=True": "--trust",
     "groups={'age': [50]}": "--cut age 50",
+    "scale='ratio' or 'difference'": "--scale ratio or difference",
+    "scale='difference'": "--scale difference",
     "random_state must": "--seed must",
 }
 """The remedies that errors name, as the command line spells them."""

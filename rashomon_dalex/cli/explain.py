@@ -1,83 +1,29 @@
 """`rashomon-dalex explain`: its options."""
 
 import argparse
-import json
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from rashomon_dalex.cli.parser import BY_COLUMN, SEVERAL, ExplainFlags, Flags, number_or_word
-from rashomon_dalex.cli.reading import add_reading_flags
+from rashomon_dalex.cli import set_flags
+from rashomon_dalex.cli.parser import BY_COLUMN, SEVERAL, Flags, JobFlags
 
 
 def add_parser(subparsers: Any) -> None:
-    summary = "train a pool of models on a table, and explain the near-best together"
-    parser = subparsers.add_parser(
+    flags, parser = set_flags.add_command(
+        subparsers,
         "explain",
-        help=summary,
-        description=summary,
-        usage="%(prog)s DATA --target COLUMN --out DIR [options]",
-        epilog="example: rashomon-dalex explain titanic --target survived --out results --seed 1",
-    )
-    add = parser.add_argument
-    add("source", metavar="DATA", help="a data file, a saved set, h2o:FRAME_ID, or titanic")
-    add("--target", metavar="COLUMN", help="the column to predict; a saved set knows its own")
-    add("--out", metavar="DIR", type=Path, required=True, help="the folder for the results")
-    add("--overwrite", action="store_true", help="replace results that are in DIR")
-    add("--trust", action="store_true", help="open a saved set's pickles, which can run any code")
-    add("--quiet", action="store_true", help="print only warnings and errors")
-    add("--h2o-url", metavar="URL", help="an H2O cluster to use (default: a private server)")
-    flags = ExplainFlags(
-        _training(parser),
-        _selection(parser),
-        _profile(parser),
-        _figure(parser),
-        add_reading_flags(parser),
+        "train a pool of models on a table, and explain the near-best together",
+        "explain titanic --target survived --out results --seed 1",
+        _profile,
     )
     parser.set_defaults(run=partial(run, flags))
 
 
-def run(flags: ExplainFlags, options: argparse.Namespace) -> int:
-    from rashomon_dalex.cli.main_job import explain
+def run(flags: JobFlags, options: argparse.Namespace) -> int:
+    from rashomon_dalex.cli import main_job, outputs
 
-    explain(flags, options)
+    main_job.run(flags, options, outputs.Profiles.of(flags, options))
     return 0
-
-
-def _training(parser: argparse.ArgumentParser) -> Flags:
-    flags = Flags(parser, "training")
-    add = flags.add
-    add("--backend", "NAME", "h2o (default), or fast: in process, with no Java")
-    add("--test", "FILE", "or h2o:FRAME_ID, which ranks the models (default: split off DATA)")
-    add("--test-sheet", "NAME", "the sheet of a --test workbook (default: as --sheet)")
-    add("--test-size", "SHARE", "of the rows to split off (default: 0.2)", type=float)
-    add("--split-by", "COLUMN", "rows that share its value stay together in splits")
-    add("--weights", "COLUMN", "observation weights")
-    add("--keep", "COLUMN", "predictors to use though they look like IDs", **SEVERAL)
-    add("--task", "TASK", "regression or classification (default: from the target)")
-    add("--positive-class", "CLASS", "whose probability is shown (default: the last)")
-    add("--metric", "NAME", "rmse, mse, mae, r2, auc, aucpr, accuracy or logloss")
-    add("--keep-miscalibrated", None, "let models whose predictions are far off be members")
-    add("--max-models", "N", "besides the ensembles (default: 20)", type=int)
-    add("--max-runtime-secs", "N", "0 for no limit (default: 360 for h2o, none for fast)", type=int)
-    add("--nfolds", "N", "cross-validation folds (default: 5)", type=int)
-    algorithms = (
-        "GLM GBM StackedEnsemble; for h2o also DRF XGBoost DeepLearning; "
-        "for fast also GAM Kernel Network Forest"
-    )
-    add("--include-algos", "NAME", algorithms, **SEVERAL)
-    add("--exclude-algos", "NAME", "algorithms to leave out", **SEVERAL)
-    add("--h2o-option", "NAME=VALUE", "any other of H2OAutoML", type=_setting, action="append")
-    add("--seed", "S", "of the splits and the training (default: drawn and recorded)", type=int)
-    add("--reproducible", None, "no deep learning or time limits, so that a seed repeats the run")
-    return flags
-
-
-def _selection(parser: argparse.ArgumentParser) -> Flags:
-    flags = Flags(parser, "the Rashomon set")
-    flags.add("--epsilon", "E", "how far from the best a member may be (default: 0.05)", type=float)
-    flags.add("--epsilon-type", "TYPE", "relative (default) or absolute")
-    return flags
 
 
 def _profile(parser: argparse.ArgumentParser) -> Flags:
@@ -85,10 +31,9 @@ def _profile(parser: argparse.ArgumentParser) -> Flags:
     add = flags.add
     add("--variables", "COLUMN", "to profile (default: all)", **SEVERAL)
     add("--type", "TYPE", "partial (default), accumulated or conditional")
-    add("--groups", "COLUMN", "one curve for each of its values", **SEVERAL)
-    add("--cut", "WORD", "a column, then the values that cut it into groups", **BY_COLUMN)
+    set_flags.add_groups(flags, "curve")
     add("--rows", "ROWS", "to average over: train, test or all (default)", dest="data")
-    add("--sample-size -N", "N", "a row count, all or auto (default)", dest="N", type=_sample_size)
+    set_flags.add_sample_size(flags)
     add("--grid-points", "N", "per numeric variable (default: 101)", type=int)
     add("--variable-splits", "WORD", "a column, then its grid values", **BY_COLUMN)
     add("--variable-splits-type", "TYPE", "uniform (default) or quantiles")
@@ -100,26 +45,13 @@ def _profile(parser: argparse.ArgumentParser) -> Flags:
     add("--level", "LEVEL", "of the band (default: 0.95)", type=float)
     add("--draws -B", "N", "of the bootstrap (default: 2000)", dest="B", type=int)
     add("--profile-seed", "S", "of the sample and band (default: 0)", dest="random_state", type=int)
+    add(
+        "--relative-to",
+        "WORD",
+        "a column and a value: also write its curve against that reference",
+        dest="reference",
+        nargs=2,
+        action="append",
+    )
+    add("--scale", "SCALE", "of --relative-to: difference (default), ratio or odds_ratio")
     return flags
-
-
-def _figure(parser: argparse.ArgumentParser) -> Flags:
-    flags = Flags(parser, "the figure")
-    flags.add("--width", "WIDTH", "single (89 mm), double (183 mm) or mm", type=number_or_word)
-    flags.add("--theme", "THEME", "paper (default), grey or drwhy")
-    flags.add("--font-size", "POINTS", "of the text", type=float)
-    return flags
-
-
-def _sample_size(text: str) -> Any:
-    return None if text == "all" else number_or_word(text)
-
-
-def _setting(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
-    try:
-        return name, json.loads(value)
-    except json.JSONDecodeError:
-        return name, value

@@ -1,15 +1,14 @@
-"""`rashomon-dalex explain`: check everything, train, save, and write the results."""
+"""`rashomon-dalex explain` and `contrast`: check everything, train, save, and write the results."""
 
 import inspect
 import tempfile
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 from rashomon_dalex.api import automl, load, plan_automl
 from rashomon_dalex.cli import outputs, sources
-from rashomon_dalex.cli.parser import ExplainFlags
+from rashomon_dalex.cli.parser import JobFlags
 from rashomon_dalex.errors import InputError, ServerError, check_choice
 from rashomon_dalex.presentation.figures.options import Options as FigureOptions
 from rashomon_dalex.rashomon_set import RashomonSet
@@ -19,28 +18,30 @@ SetSource = Callable[[], RashomonSet]
 """Gives the set, once the options have passed their checks."""
 
 
-def explain(flags: ExplainFlags, options: Namespace) -> None:
+def run(flags: JobFlags, options: Namespace, job: outputs.Job) -> None:
     source, out = Path(options.source).expanduser(), options.out.expanduser()
     is_dalexs = options.source in sources.DALEX_DATA
     is_saved = (source / MANIFEST).is_file() or (source.is_dir() and not is_dalexs)
-    profiling, figure = _profile_options(flags, options), flags.figure.given(options)
+    figure = flags.figure.given(options)
     FigureOptions.checked(**figure)
     _connect(options)
-    obtain = (_from_saved_set if is_saved else _from_table)(flags, options, profiling)
+    obtain = (_from_saved_set if is_saved else _from_table)(flags, options, job)
     set_folder = out / outputs.SET
     is_in_place = is_saved and set_folder.exists() and set_folder.samefile(source)
-    _check_inputs_survive(out, [source, Path(getattr(options, "test", source)).expanduser()])
-    _check_out(out, None if is_in_place else set_folder, overwrite=options.overwrite)
+    # Results of the other command describe the same set, so they go when it is replaced.
+    files = outputs.ALL_FILES if set_folder.exists() and not is_in_place else job.files
+    inputs = [source, Path(getattr(options, "test", source)).expanduser()]
+    _check_inputs_survive(out, files, inputs)
+    _check_out(out, job.files, None if is_in_place else set_folder, overwrite=options.overwrite)
 
     rset = obtain()
     if not is_in_place:
         _save(rset, set_folder, overwrite=options.overwrite)
-    if options.overwrite:
-        outputs.remove(out)  # should a later step fail, they would pass for this run's results
-    profile = rset.model_profile(**profiling)
-    outputs.write(out, rset, profile, profiling, figure)
+    for name in files if options.overwrite else ():
+        (out / name).unlink(missing_ok=True)  # if a later step fails, it would pass for this run's
+    text = job.write(out, rset, figure)
     if not options.quiet:
-        print(f"{profile.summary()!r}\n\nResults are in {out}. Open {out / outputs.REPORT} first.")
+        print(text)
 
 
 def _save(rset: RashomonSet, folder: Path, *, overwrite: bool) -> None:
@@ -71,7 +72,7 @@ def _connect(options: Namespace) -> None:
             raise InputError(f"{name} names a frame on a cluster. Pass --h2o-url with its address.")
 
 
-def _from_table(flags: ExplainFlags, options: Namespace, profiling: dict[str, Any]) -> SetSource:
+def _from_table(flags: JobFlags, options: Namespace, job: outputs.Job) -> SetSource:
     reading, training = flags.reading.given(options), flags.training.given(options)
     data, test = sources.read_source(options.source, reading), training.get("test")
     sources.check_reading_applies(reading, options.source, test)
@@ -93,13 +94,11 @@ def _from_table(flags: ExplainFlags, options: Namespace, profiling: dict[str, An
     training |= flags.selection.given(options)
     training |= {"random_state": seed, "verbose": not options.quiet}
     plan = plan_automl(data, options.target, **training)
-    plan.check_profile(**profiling)
+    job.check(plan)
     return plan.run
 
 
-def _from_saved_set(
-    flags: ExplainFlags, options: Namespace, profiling: dict[str, Any]
-) -> SetSource:
+def _from_saved_set(flags: JobFlags, options: Namespace, job: outputs.Job) -> SetSource:
     saved = load(options.source, trust=options.trust)
     if not isinstance(saved, RashomonSet):
         raise InputError(f"{options.source} is a saved {saved.kind}, not a saved set.")
@@ -110,31 +109,23 @@ def _from_saved_set(
         check_choice("target of this set", options.target, [saved.info["target"]])
     tolerance = flags.selection.given(options)
     rset = saved.with_epsilon(tolerance.pop("epsilon", saved.epsilon), **tolerance)
-    rset.check_profile(**profiling)
+    job.check(rset)
     return lambda: rset
 
 
-def _profile_options(flags: ExplainFlags, options: Namespace) -> dict[str, Any]:
-    given = flags.profile.given(options)
-    given["verbose"] = not options.quiet
-    if "variable_splits" in given:
-        given["variable_splits"] = {name: values for name, *values in given["variable_splits"]}
-    if cuts := [{name: points} for name, *points in given.pop("cut", [])]:
-        given["groups"] = [*given.get("groups", []), *cuts]
-    return given
-
-
-def _check_inputs_survive(out: Path, inputs: list[Path]) -> None:
+def _check_inputs_survive(out: Path, files: Sequence[str], inputs: list[Path]) -> None:
     for file in inputs:
-        if file.name in outputs.FILES and file.parent.resolve() == out.resolve():
+        if file.name in files and file.parent.resolve() == out.resolve():
             raise InputError(f"{file} would be replaced by a result. Choose another --out.")
 
 
-def _check_out(out: Path, set_folder: Path | None, *, overwrite: bool) -> None:
+def _check_out(
+    out: Path, files: Sequence[str], set_folder: Path | None, *, overwrite: bool
+) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out} is a file. Name a folder.")
     try:
-        for name in outputs.FILES:
+        for name in files:
             check_can_write(out / name, is_folder=False, overwrite=overwrite)
         if set_folder is not None:
             check_can_write(set_folder, is_folder=True, overwrite=overwrite)

@@ -58,10 +58,10 @@ class Flags:
         return self._flags[name]
 
 
-class ExplainFlags(NamedTuple):
+class JobFlags(NamedTuple):
     training: Flags
     selection: Flags
-    profile: Flags
+    verb: Flags
     figure: Flags
     reading: Flags
 

@@ -125,6 +125,11 @@ class Column:
             raise InputError(f"Column {self.name!r} holds inf. Replace it with a number or NaN.")
         return self, numbers
 
+    def at_own_precision(self, numbers: Array) -> Array:
+        """So that 0.7, as a user types it, equals the 0.699999988 of a single-precision column."""
+        is_single = self.kind == "numeric" and self.dtype == np.float32
+        return numbers.astype(np.float32).astype(float) if is_single else numbers
+
     def decode(self, numbers: Array) -> pd.Series:
         """The doubles as dates, levels or numbers, in a plain dtype that can hold them."""
         if self.kind == "date":

@@ -118,7 +118,7 @@ def _cut_points(column: Column, given: Any, values: Array) -> Array:
         raise InputError(f"groups cannot cut {name!r}, which has levels. Give its name alone.")
     try:
         listed = list(given) if pd.api.types.is_list_like(given) else [given]
-        points = np.unique(column.encode(pd.Series(listed))[1])
+        points = np.unique(column.at_own_precision(column.encode(pd.Series(listed))[1]))
     except InputError:
         points = np.empty(0)
     if len(points) == 0 or np.isnan(points).any():

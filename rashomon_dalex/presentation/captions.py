@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from rashomon_dalex.presentation import wording
-from rashomon_dalex.presentation.panels import as_texts, drawn_bands, names_each_row
+from rashomon_dalex.presentation import contrasts, wording
+from rashomon_dalex.presentation.panels import as_texts, drawn_bands, names_each_row, with_gaps
+from rashomon_dalex.results.contrast import ContrastData
 from rashomon_dalex.results.contributions import ContributionsData
 from rashomon_dalex.results.curves import value_text
 from rashomon_dalex.results.disagreement import DisagreementData
-from rashomon_dalex.results.facts import Facts, ShapFacts
+from rashomon_dalex.results.facts import Facts, ProfileFacts, ShapFacts
 from rashomon_dalex.results.ice import IceData
 from rashomon_dalex.results.importance import ImportanceData
 from rashomon_dalex.results.performance import PerformanceData
@@ -18,15 +19,21 @@ from rashomon_dalex.results.surface import SurfaceData
 
 Options = dict[str, Any]
 OF_MEMBERS = "It shows how far the models differ, not sampling error."
+LOG_AXIS = "The axis of ratios is logarithmic."
 BAND_MEANINGS = {
     "bootstrap": "It holds the central {percent} of the means of {B:,} resamples of the models, "
     "and is not a confidence interval.",
     "quantile": OF_MEMBERS,
     "range": OF_MEMBERS,
-    "total": "It counts any differences between the models, the chance in the sample of rows, "
-    "and an estimate of the bias.",
+    "total": "It comes from a smoothed profile whose bias is corrected with held-out rows, and is "
+    "widened where needed to hold the models' own profile and their disagreement, so it need not "
+    "be symmetric about the curve.",
     "corrected": "",
 }
+TOTAL_OF_FORMAT_1 = (
+    "It counts any differences between the models, the chance in the sample of rows, and an "
+    "estimate of the bias."
+)
 
 
 def caption(result: Any, *others: Any, **options: Any) -> str:
@@ -63,17 +70,38 @@ def _profile(profile: ProfileData) -> list[str]:
     facts = profile.facts
     how = _of_models(facts, "that")
     if facts.estimator == "corrected":
-        how += ", corrected with held-out residuals; single models' curves are uncorrected"
+        how += ", smoothed and corrected with held-out residuals; single models' curves are uncorrected"
+    band, as_in_format_1 = _band(facts, "The band"), (BAND_MEANINGS["total"], TOTAL_OF_FORMAT_1)
     if facts.span:
         how += f", with a kernel of span {facts.span:g}"
     return [
         f"{wording.title(profile)}{_by_groups(facts)}.",
         f"The profile is {how}.",
         "Each model's curve is centred at its mean over the grid." * facts.center,
+        _relative(facts),
+        _unknown_values(profile),
         _set(facts),
         _rows(facts),
-        _band(facts, "The band"),
+        band if "corrected" in profile.tables else band.replace(*as_in_format_1),
     ]
+
+
+def _relative(facts: ProfileFacts) -> str:
+    if not facts.reference:
+        return ""
+    is_ratio = facts.scale != "difference"
+    return (
+        f"Each curve is compared with its own value at the reference ({wording.references(facts)})"
+        f", where it is {int(is_ratio)} and any band has no width." + f" {LOG_AXIS}" * is_ratio
+    )
+
+
+def _unknown_values(profile: ProfileData) -> str:
+    table = profile.tables["estimates"]
+    if with_gaps(profile).tables["estimates"]["estimate"].isna().any():
+        return "Crosses on the axis mark grid values that the rows cannot inform."
+    has_rings = "conf_low" in table and table["conf_low"].isna().any()
+    return "Rings mark grid values where the rows cannot inform a confidence band." * int(has_rings)
 
 
 def _layers(profiles: list[ProfileData], options: Options) -> list[str]:
@@ -96,6 +124,18 @@ def _layers(profiles: list[ProfileData], options: Options) -> list[str]:
         ),
     }
     return [sentence for sentence, is_drawn in layers.items() if is_drawn]
+
+
+def _contrast(result: ContrastData, _: Options) -> tuple[str, str | None]:
+    facts = result.facts
+    sentences = [f"{wording.title(result)}{_by_groups(facts)}.", *contrasts.method(facts)]
+    if facts.estimator == "corrected":
+        sentences.append(f"Each line is a {facts.band.name}.")
+    if facts.members_band.name:
+        sentences += [f"Each box is the {facts.members_band.name}.", OF_MEMBERS]
+    if result.tables["estimates"]["estimate"].isna().any():
+        sentences.append("A contrast that the rows cannot inform has no estimate.")
+    return " ".join([*sentences, *[LOG_AXIS] * (facts.scale != "difference")]), None
 
 
 def _surface(result: SurfaceData, options: Options) -> tuple[str, str | None]:
@@ -214,6 +254,7 @@ def _band(facts: Facts, subject: str | None) -> str:
 
 # Each gives its opening sentences, and what its figure draws the band as, if at all.
 SUBJECTS: dict[str, Callable[[Any, Options], tuple[str, str | None]]] = {
+    "contrast": _contrast,
     "surface": _surface,
     "ice": _ice,
     "importance": _importance,

@@ -5,10 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from rashomon_dalex.presentation import captions, panels, wording
+from rashomon_dalex.presentation import captions, contrasts, panels, wording
 from rashomon_dalex.results.base import ResultData
+from rashomon_dalex.results.contrast import ContrastData, term_names
 
 PLACE_COLUMNS = ["variable", "x", "level"]
+GAP_COLUMNS = [*PLACE_COLUMNS, "group", "class", "model"]
 
 
 def caption(result: ResultData) -> str:
@@ -28,17 +30,47 @@ def drawing(result: ResultData) -> dict[str, Any]:
         "labels": asdict(wording.LABELS),
         "names_each_row": are_named,
         "many_rows": None if are_named else wording.many_rows_name(result),
+        "null_value": panels.null_value(facts),
+        **(_forest(result) if isinstance(result, ContrastData) else {}),
         **(_curve_panels(result) if result.kind in ("profile", "ice") else {}),
     }
 
 
+def _forest(result: ContrastData) -> dict[str, Any]:
+    return {
+        "rows": contrasts.forest_rows(result),
+        "numbers_heading": contrasts.numbers_heading(result.facts),
+        "terms": term_names(result.tables["estimates"]),
+        "sentences": contrasts.sentences(result),
+    }
+
+
 def _curve_panels(result: ResultData) -> dict[str, Any]:
-    """The `panels` in order, and the `places` of each table's rows if flags or codes move them."""
-    drawn = panels.points_as_levels(result)
+    """The `panels` in order, and the `places` of each table's rows if flags or codes move them.
+
+    Where grid values are left out, `positions` picks a table's rows first, with NA for each gap.
+    """
+    on_grid = panels.rows_on_grid(result)
+    whole = panels.with_gaps(result) if on_grid else result
+    drawn = panels.points_as_levels(whole)
     tables, variables = drawn.tables, drawn.facts.variables
     order = panels.in_panel_order(None, tables["estimates"], variables)
-    moved = {} if drawn is result else tables
+    moved, suffixes = {} if drawn is result else tables, wording.reference_suffixes(result.facts)
     return {
-        "panels": {name: asdict(variables[name]) for name in order},
-        "places": {name: t[PLACE_COLUMNS] for name, t in moved.items() if "level" in t},
+        "panels": {
+            name: asdict(variables[name])
+            | {"suffix": suffixes.get(getattr(variables[name], "of", name), "")}
+            for name in order
+        },
+        "positions": {name: keys["position"] + 1 for name, keys in on_grid.items()},
+        "places": {
+            name: table[
+                table.columns.intersection(GAP_COLUMNS if name in on_grid else PLACE_COLUMNS)
+            ]
+            for name, table in moved.items()
+            if "level" in table
+        },
+        "response": wording.shown_response(result.facts),
+        "baseline": wording.baseline(result.facts),
+        "unlike_baselines": wording.UNLIKE_BASELINES,
     }

@@ -10,7 +10,7 @@ import pandas as pd
 from rashomon_dalex.errors import check_choice
 from rashomon_dalex.results.base import ResultData
 from rashomon_dalex.results.curves import grid_texts, grid_values, is_code
-from rashomon_dalex.results.facts import Facts, ProfileFacts, VariableFacts
+from rashomon_dalex.results.facts import ContrastFacts, Facts, ProfileFacts, VariableFacts
 
 MOST_NAMED_ROWS = {"ice": 6, "prediction": 30}
 """More rows' curves are drawn thin, without bands. More predictions are sorted into a curve."""
@@ -40,6 +40,15 @@ def drawn_bands(facts: Facts) -> list[DrawnBand]:
     if outer.type == inner.type:
         return members
     return [DrawnBand("conf_low", "conf_high", str(outer.name)), *members * outer.shows_members]
+
+
+def null_value(facts: Facts) -> float | None:
+    """Where a figure of comparisons has its line of no difference. At 1, its axis is a log one."""
+    if isinstance(facts, ContrastFacts) or (
+        isinstance(facts, ProfileFacts) and (facts.reference or facts.center)
+    ):
+        return float(facts.scale != "difference")
+    return None
 
 
 def is_one_model(facts: Facts) -> bool:
@@ -84,6 +93,31 @@ def in_panel_order(
         (panel for panel, owner in owners.items() if owner in names),
         key=lambda panel: (names.index(owners[panel]), panel != owners[panel]),
     )
+
+
+def rows_on_grid(profile: ResultData) -> dict[str, pd.DataFrame]:
+    """By table, the keys of every grid value that was asked for, and its `position` in the table.
+
+    That is NaN where a corrected profile leaves the value out. Empty if it leaves out none.
+    """
+    tables = profile.tables
+    if "grid" not in tables:
+        return {}
+    grid = tables["grid"][tables["grid"]["variable"].isin(tables["estimates"]["variable"])]
+    of_models = pd.DataFrame({"model": profile.facts.labels}).merge(grid, "cross")
+    return {
+        name: keys.merge(tables[name][list(keys)].assign(position=range(len(tables[name]))), "left")
+        for name, keys in (("estimates", grid), ("models", of_models))
+    }
+
+
+def with_gaps(profile: Data) -> Data:
+    """With NaN at the grid values that are left out, so that no line or band bridges them."""
+    tables = {}
+    for name, keys in rows_on_grid(profile).items():
+        table = profile.tables[name].reset_index(drop=True).reindex(keys.pop("position"))
+        tables[name] = table.reset_index(drop=True).assign(**dict(keys.items()))
+    return profile.with_tables(**tables)
 
 
 def points_as_levels(curves: Data) -> Data:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from rashomon_dalex.errors import InputError, check_choice
-from rashomon_dalex.presentation import captions, summaries, wording
+from rashomon_dalex.presentation import captions, contrasts, summaries, wording
 from rashomon_dalex.results.base import ResultData
+from rashomon_dalex.results.contrast import ContrastData
 from rashomon_dalex.results.contributions import ContributionsData
 from rashomon_dalex.results.disagreement import DisagreementData
 from rashomon_dalex.results.ice import IceData
@@ -129,6 +130,19 @@ class RashomonProfile(Result, ProfileData):
         layers = {"members": members, "truth": truth, "geom": geom, "best": best, "rug": rug}
         layout = {"variables": variables, "scales": scales, "center": center, "names": names}
         return super().plot(*others, **layers | layout | options)
+
+
+class RashomonContrast(Result, ContrastData):
+    __doc__ = ContrastData.__doc__
+
+    def summary(self, table: Literal["estimates", "differences"] = "estimates") -> Table:
+        """A journal table of the contrasts or, with "differences", of those between groups."""
+        check_choice("table", table, ["estimates", "differences"])
+        return summaries.contrast_summary(self, table)
+
+    def sentences(self) -> list[str]:
+        """A sentence for a paper on each contrast, and then on each difference between groups."""
+        return contrasts.sentences(self)
 
 
 class RashomonSurface(Result, SurfaceData):

@@ -1,8 +1,9 @@
 """The sentences above and below a result's printed summary."""
 
-from rashomon_dalex.presentation import wording
+from rashomon_dalex.presentation import contrasts, wording
 from rashomon_dalex.presentation.panels import drawn_bands
 from rashomon_dalex.results.base import ResultData
+from rashomon_dalex.results.contrast import ContrastData
 from rashomon_dalex.results.contributions import ContributionsData
 from rashomon_dalex.results.curves import value_text
 from rashomon_dalex.results.facts import Facts
@@ -16,6 +17,8 @@ COLUMNS = {
     "mean_width": "the mean width of the models' disagreement, which is no measure of confidence",
     "coverage_rate": "the share of the grid where the best model lies within that disagreement; "
     "it says nothing of the true curve",
+    "p_flat": "the p-value of the test that the true curve is flat, wherever it has a confidence "
+    "band; it is not adjusted for the number of curves",
     "lower": "with upper, the range of the models, which is no confidence interval",
 }
 """What a summary says of the columns that could be misread."""
@@ -26,6 +29,18 @@ def summary(result: ResultData) -> Table:
     meanings = [f"{name}: {text}." for name, text in COLUMNS.items() if name in table]
     key = [" ".join(meanings)] if meanings and drawn_bands(result.facts) else []
     return Table.of(table, _header(result), [*result.notes, *key])
+
+
+def contrast_summary(contrast: ContrastData, table: str) -> Table:
+    facts, of_differences = contrast.facts, table == "differences"
+    frame, key = contrast.summary_frame(table), contrasts.method(facts)
+    if "members_low" in frame:
+        key.append("The models' range is that of their own contrasts, and no confidence interval.")
+    if of_differences:
+        relation = "less" if facts.scale == "difference" else "divided by"
+        key.insert(0, f"Each estimate is the first group's contrast {relation} the second's.")
+    headings = contrasts.headings(facts, of_differences=of_differences)
+    return Table.of(frame, _header(contrast), [*contrast.notes, " ".join(key)], headings)
 
 
 def paper_summary(profile: ProfileData) -> Table:
@@ -46,10 +61,11 @@ def _header(result: ResultData) -> list[str]:
     if facts.rows:
         lines.append("Rows: " + "; ".join(map(wording.rows_used, facts.rows)))
     lines.append(wording.present_line(facts))
-    if bands := drawn_bands(facts):
+    is_contrast = isinstance(result, ContrastData)
+    if (bands := drawn_bands(facts)) and not is_contrast:
         lines.append("Band: " + "; inside it, the ".join(band.name for band in bands))
-    if facts.why_no_confidence:
-        lines.append(f"No confidence band: {facts.why_no_confidence}")
+    if why := facts.why_no_confidence:
+        lines.append(f"No confidence {'interval' if is_contrast else 'band'}: {why}")
     return [line for line in [*lines, _line_of_kind(result)] if line]
 
 
@@ -63,6 +79,8 @@ def _set_lines(facts: Facts) -> list[str]:
 
 def _line_of_kind(result: ResultData) -> str:
     match result:
+        case ProfileData() if result.facts.reference:
+            return f"Reference: {wording.references(result.facts)}"
         case ContributionsData() if result.facts.background:
             return f"Background: {wording.rows_used(result.facts.background)}"
         case ImportanceData() if result.facts.type == "variable_importance":

@@ -11,6 +11,7 @@ from rashomon_dalex.presentation.panels import DrawnBand, as_texts, drawn_bands,
 from rashomon_dalex.results.base import ResultData
 from rashomon_dalex.results.curves import value_text
 from rashomon_dalex.results.facts import (
+    ContrastFacts,
     DisagreementFacts,
     Facts,
     IceFacts,
@@ -28,6 +29,8 @@ PROFILE_TYPES = {
     "accumulated": "accumulated local effects",
     "conditional": "conditional dependence",
 }
+SCALE_NAMES = {"difference": "difference", "ratio": "ratio", "odds_ratio": "odds ratio"}
+UNLIKE_BASELINES = "Profiles can be overlaid only if they have the same references and scale."
 ROW_SOURCES = {
     "all": "Training and test rows",
     "train": "Training rows",
@@ -43,6 +46,8 @@ class Labels:
     truth: str = "True curve"
     observed: str = "Observed value"
     no_band: str = "Too few rows for a confidence band"
+    left_out: str = "Too few rows for an estimate"
+    no_estimate: str = "no estimate"
     sampled_rows: str = "Single rows (a sample)"
     sorted_rows: str = "Rows, in order of the mean prediction"
     unshuffled: str = "nothing shuffled"
@@ -64,12 +69,57 @@ def inline(response: str) -> str:
     return "p" + response[1:] if response.startswith("Predicted ") else response
 
 
+def true_response(facts: ContrastFacts) -> str:
+    """What the predictions estimate, within a sentence: "mean price" or "P(died = 1)"."""
+    return f"mean {facts.set.target}" if facts.set.task == "regression" else facts.response
+
+
+def event(probability: str) -> str:
+    """As in "died = 1", from "P(died = 1)"."""
+    return probability[2:-1] if probability.startswith("P(") else probability
+
+
+def compared(response: str, scale: str) -> str:
+    """As in "difference in P(died = 1)" or "odds ratio for died = 1"."""
+    if scale == "odds_ratio":
+        return f"odds ratio for {event(response)}"
+    return f"{'difference in' if scale == 'difference' else 'ratio of'} {response}"
+
+
+def shown_response(facts: Facts) -> str:
+    """What a result's values are: the response, or how it compares with a reference."""
+    if isinstance(facts, ContrastFacts):
+        return capital(compared(true_response(facts), facts.scale))
+    if isinstance(facts, ProfileFacts) and facts.reference:
+        return capital(compared(inline(facts.response), facts.scale))
+    return facts.response
+
+
+def references(facts: ProfileFacts) -> str:
+    return ", ".join(f"{name} = {text}" for name, text in (facts.reference or {}).items())
+
+
+def baseline(facts: Facts) -> str:
+    """What profiles must share to be overlaid. Empty unless they are relative to a reference."""
+    if isinstance(facts, ProfileFacts) and facts.reference:
+        return f"{facts.scale} {sorted(facts.reference.items())}"
+    return ""
+
+
+def reference_suffixes(facts: Facts) -> dict[str, str]:
+    """By variable, what follows its name on the axis of a relative profile."""
+    references = facts.reference if isinstance(facts, ProfileFacts) else None
+    return {name: f" (reference: {text})" for name, text in (references or {}).items()}
+
+
 def title(result: ResultData) -> str:
     match facts := result.facts:
         case DisagreementFacts():
             return f"Profile disparity. Most different members: {', '.join(facts.most_different)}"
         case ImportanceFacts():
             return f"Variable importance: {facts.measure}"
+        case ContrastFacts():
+            return f"Contrasts: adjusted {compared(true_response(facts), facts.scale)}"
         case ProfileFacts():
             name = "Rashomon surface" if result.kind == "surface" else estimator_name(facts)
             subject = name + f" ({type_name(facts)})" * bool(facts.type)
@@ -81,7 +131,7 @@ def title(result: ResultData) -> str:
             subject = "Performance"
         case _:
             subject = "Predictions"
-    return f"{subject}: {facts.response}"
+    return f"{subject}: {shown_response(facts)}"
 
 
 def estimator_name(facts: ProfileFacts) -> str:
@@ -96,7 +146,7 @@ def type_name(facts: ProfileFacts) -> str:
 def value_axis(facts: Facts) -> str:
     match facts:
         case ProfileFacts() if facts.type not in ("partial", None):
-            return f"{facts.response} ({type_name(facts)})"
+            return f"{shown_response(facts)} ({type_name(facts)})"
         case IceFacts(center=True):
             return f"Change in {inline(facts.response)}"
         case ImportanceFacts() if len(facts.rows) == 1:
@@ -105,13 +155,15 @@ def value_axis(facts: Facts) -> str:
             return facts.measure
         case ShapFacts():
             return f"SHAP value: {facts.response}"
-    return facts.response
+    return shown_response(facts)
 
 
 def main_name(facts: Facts) -> str:
     """The legend's name for `estimate`."""
     if isinstance(facts, ProfileFacts) and not is_one_model(facts):
         return estimator_name(facts)
+    if isinstance(facts, ContrastFacts) and facts.estimator == "corrected":
+        return "Corrected estimate"
     return capital(mean_name(facts))
 
 

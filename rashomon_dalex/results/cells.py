@@ -11,11 +11,16 @@ from rashomon_dalex.errors import InputError
 SD_SUFFIX = "_sd"
 CELL_OPTIONS = ["columns", "index", "digits", "float_format", "formatters", "na_rep", "decimal"]
 
+P_VALUES = ["p_value", "p_flat"]
+
 Escape = Callable[[str], str]
+Headings = Mapping[str | tuple[str, str], str]
+"""By column. A pair of columns shares a cell, as in "0.1 to 0.3", if they stand together."""
 
 
 def text_cells(
     table: pd.DataFrame,
+    headings: Headings | None,
     escape: Escape,
     options: dict[str, Any],
     minus: str = "-",
@@ -34,14 +39,19 @@ def text_cells(
     if own.get("index", any(frame.index.names) or frame.index.dtype.kind != "i"):
         names = ["" if name is None else name for name in frame.index.names]
         frame = frame.reset_index(names=names, allow_duplicates=True)
+    headings = {} if titles else headings or {}
+    spans = [key for key in headings if isinstance(key, tuple)]
+    # An estimate and its limits get the same decimals.
+    alike = frame.columns.intersection(["estimate", *(end for span in spans for end in span)])
     columns: list[tuple[Any, list[str], bool]] = []
     for name, values in frame.items():
         mean = str(name).removesuffix(SD_SUFFIX)
         is_number, is_pair = values.dtype.kind in "iuf", {mean, mean + SD_SUFFIX} <= set(frame)
         known = frame[[mean, mean + SD_SUFFIX]].stack() if is_pair else values.dropna()
-        write = formatters.get(name) or _writer(
-            known, own.get("digits", 4), own.get("float_format")
-        )
+        if spans and is_number and name in alike:
+            known = frame[alike].select_dtypes("number").stack().dropna()
+        write = _writer(known, own.get("digits", 4), own.get("float_format"))
+        write = formatters.get(name) or (p_text if is_number and name in P_VALUES else write)
         texts = [own.get("na_rep", "–")] * len(values)
         for i in np.flatnonzero(values.notna()):
             text = str(write(values.iloc[i]))
@@ -53,11 +63,19 @@ def text_cells(
             means = columns[-1][1]
             for i in np.flatnonzero(values.notna()):
                 means[i] += f" {plus_minus} {texts[i]}"
+        elif columns and (span := (columns[-1][0], name)) in spans:
+            lows, is_known = columns[-1][1], frame[list(span)].notna().any(axis=1)
+            both = zip(lows, texts, is_known, strict=True)
+            columns[-1] = span, [f"{a} to {b}" if known else a for a, b, known in both], True
         else:
             columns.append((name, texts, is_number))
     cells = pd.DataFrame({i: c[1] for i, c in enumerate(columns)}, dtype=object)
-    heads = [escape(str(titles.get(c[0], c[0]))) for c in columns]
+    heads = [escape(str((titles or headings).get(c[0], c[0]))) for c in columns]
     return cells.set_axis(heads, axis=1), [c[2] for c in columns]
+
+
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _by_column(option: str, given: Any, columns: pd.Index) -> dict[Any, Any]:

@@ -121,6 +121,15 @@ class DisagreementFacts(ProfileFacts):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ContrastFacts(Facts):
+    set: SetFacts = field()
+    scale: str
+    """One of "difference", "ratio" and "odds_ratio"."""
+    estimator: str = "rashomon"
+    """With held-out rows, "corrected"."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class IceFacts(Facts):
     center: bool
     grid_rows: RowFacts | None = None

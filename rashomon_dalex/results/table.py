@@ -16,7 +16,7 @@ import pandas as pd
 
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.results import escaping
-from rashomon_dalex.results.cells import CELL_OPTIONS, Escape, text_cells
+from rashomon_dalex.results.cells import CELL_OPTIONS, Escape, Headings, text_cells
 from rashomon_dalex.results.cells import SD_SUFFIX as SD_SUFFIX
 from rashomon_dalex.storage.folder import new_file
 
@@ -33,14 +33,21 @@ FRAME_OPTIONS = [
 class Table(pd.DataFrame):
     """The exports take pandas' options, `digits`, and `notes=True` for the sentences."""
 
-    _metadata: ClassVar[list[str]] = ["header", "notes"]
+    _metadata: ClassVar[list[str]] = ["header", "notes", "headings"]
     header: Sequence[str] = ()
     notes: Sequence[str] = ()
+    headings: Headings | None = None
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, header: Sequence[str], notes: Sequence[str]) -> "Table":
+    def of(
+        cls,
+        frame: pd.DataFrame,
+        header: Sequence[str],
+        notes: Sequence[str],
+        headings: Headings | None = None,
+    ) -> "Table":
         table = cls(frame)
-        table.header, table.notes = tuple(header), tuple(notes)
+        table.header, table.notes, table.headings = tuple(header), tuple(notes), headings
         return table
 
     @property
@@ -63,7 +70,9 @@ class Table(pd.DataFrame):
             options["caption"] = tuple(map(as_text, caption)) if is_pair else as_text(caption)
         if self._fits_journal_layout(options):
             options.setdefault("na_rep", "--")
-            cells, is_number = text_cells(self, as_text, options, minus="$-$", plus_minus=r"$\pm$")
+            cells, is_number = text_cells(
+                self, self.headings, as_text, options, minus="$-$", plus_minus=r"$\pm$"
+            )
             alignment = "".join("lr"[number] for number in is_number)
             options = {"column_format": alignment} | options | {"index": False}
         else:
@@ -87,7 +96,7 @@ class Table(pd.DataFrame):
         if self._fits_journal_layout(options):
             as_text = html.escape if escape else str
             options["na_rep"] = as_text(options.get("na_rep", "–"))
-            cells, is_number = text_cells(self, as_text, options, minus="−")
+            cells, is_number = text_cells(self, self.headings, as_text, options, minus="−")
             body = cells.to_html(index=False, escape=False, **{"border": 0} | options)
             body = _aligned(body, ["right" if number else "left" for number in is_number])
         else:
@@ -99,7 +108,7 @@ class Table(pd.DataFrame):
         self, buf: Any = None, *, notes: bool = False, mode: str = "wt", **options: Any
     ) -> str | None:
         if self._fits_journal_layout(options):
-            cells, is_number = text_cells(self, escaping.markdown, options)
+            cells, is_number = text_cells(self, self.headings, escaping.markdown, options)
             sides = ["right" if number else "left" for number in is_number] if len(cells) else None
             options = {"disable_numparse": True, "colalign": sides} | options | {"index": False}
         else:
@@ -133,7 +142,7 @@ class Table(pd.DataFrame):
     def _printed(self) -> str:
         """Long text wraps within its column; failing that, the columns come in blocks."""
         shown, rest = self._first_rows()
-        cells, is_number = text_cells(shown, str, {})
+        cells, is_number = text_cells(shown, self.headings, str, {})
         columns = [[name, *texts] for name, texts in cells.items()]
         for most in (WIDTH // 2, 30, 24, 20, 16, 40):  # the last is for when none fits
             blocks = _blocks([[_wrapped(cell, most) for cell in c] for c in columns], is_number)

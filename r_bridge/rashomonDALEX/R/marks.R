@@ -8,8 +8,12 @@ value_marks <- function(table, column, pens, width, size = 2.5 * width) {
   line <- ggplot2::aes(colour = .data$key, linetype = .data$key, group = .data$curve)
   point <- ggplot2::aes(colour = .data$key, shape = .data$key)
   list(pens = pens, layers = list(
-    if (!all(table$is_point)) ggplot2::geom_line(line, table[!table$is_point, ], linewidth = width),
-    if (any(table$is_point)) ggplot2::geom_point(point, table[table$is_point, ], size = size)
+    if (!all(table$is_point)) {
+      ggplot2::geom_line(line, table[!table$is_point, ], linewidth = width, na.rm = TRUE)
+    },
+    if (any(table$is_point)) {
+      ggplot2::geom_point(point, table[table$is_point, ], size = size, na.rm = TRUE)
+    }
   ))
 }
 
@@ -83,6 +87,38 @@ ring_marks <- function(table, name) {
   table$key <- ring$key
   table$is_point <- TRUE
   value_marks(table, "estimate", ring, 0, 2.6)
+}
+
+# On the axis, for grid values that have no estimate.
+cross_marks <- function(table, name, look) {
+  if (!NROW(table)) return(NULL)
+  table$key <- name
+  cross <- ggplot2::aes(y = I(0), colour = .data$key, shape = .data$key)
+  list(pens = pen(name, look$ink, "blank", 4), layers = list(
+    ggplot2::geom_point(cross, table, size = 1.2), ggplot2::coord_cartesian(clip = "off")
+  ))
+}
+
+# The line of no difference. At 1, the values are ratios.
+null_marks <- function(value, look) {
+  if (is.null(value)) return(NULL)
+  line <- ggplot2::geom_hline(yintercept = value, colour = tint(look$ink, 0.5), linewidth = 0.25)
+  list(layers = list(line, if (value == 1) ratio_axis("y")))
+}
+
+ratio_axis <- function(side) {
+  scale <- if (side == "x") ggplot2::scale_x_log10 else ggplot2::scale_y_log10
+  text <- function(values) trimws(formatC(values, digits = 10, format = "g", big.mark = ","))
+  scale(breaks = ratio_breaks, labels = text)
+}
+
+ratio_breaks <- function(limits) {
+  if (limits[2] / limits[1] < 3) return(pretty(limits))
+  decades <- floor(log10(limits[1])):ceiling(log10(limits[2]))
+  choices <- lapply(list(c(1, 1.5, 2, 3, 5, 7), c(1, 2, 5), c(1, 3), 1), outer, 10^decades)
+  choices <- lapply(choices, function(breaks) breaks[breaks >= limits[1] & breaks <= limits[2]])
+  Find(function(breaks) length(breaks) <= 7, choices) %||%
+    10^decades[decades %% ceiling(length(decades) / 6) == 0]
 }
 
 rug_marks <- function(table, look) {

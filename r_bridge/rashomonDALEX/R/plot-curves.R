@@ -19,7 +19,10 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   if (with_ice && !all(vapply(results, function(x) "ice" %in% names(x$tables), NA))) {
     fail("geom = \"ice\" needs a set's own model_profile(type = \"partial\").")
   }
-  response <- unique(vapply(results, function(x) x$info$response, ""))
+  if (length(unique(vapply(results, function(x) x$drawing[["baseline"]] %||% "", ""))) > 1) {
+    fail(unlist(lapply(results, function(x) x$drawing$unlike_baselines))[1])
+  }
+  response <- unique(vapply(results, function(x) x$drawing[["response"]] %||% x$info$response, ""))
   if (length(response) > 1 && is.null(ylabel)) {
     fail("The profiles show different things: ", toString(response), ". Name the axis with ylabel.")
   }
@@ -33,18 +36,20 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   marks <- list(
     if (with_ice) thin_marks(curves$ice, "row", texts$sampled_rows, tint(look$ink, 0.25)),
     band_marks(curves$bands, main),
+    null_marks(results[[1]]$drawing$null_value, look),
     if (members) member_marks(curves$models, look),
     value_marks(curves$estimates, "estimate", main, if (are_named) 0.6 else 0.2),
     if (best %||% (length(series) == 1 && are_named)) best_marks(curves$estimates, main, look),
     truth_marks(curves$estimates, texts$truth, look),
     ring_marks(curves$observed, texts$observed),
     ring_marks(curves$estimates[!curves$estimates$has_band, ], texts$no_band),
+    cross_marks(curves$estimates[is.na(curves$estimates$estimate), ], texts$left_out, look),
     if (rug) rug_marks(curves$rug, look)
   )
   figure <- ggplot2::ggplot(curves$estimates, ggplot2::aes(.data$x, .data$estimate)) +
     lapply(marks, `[[`, "layers") +
     pen_scales(do.call(rbind, c(list(main), lapply(marks, `[[`, "pens"))), crowding) +
-    ggplot2::labs(x = NULL, y = wrapped(ylabel %||% if (length(axis) == 1) axis else response, 40)) +
+    ggplot2::labs(x = NULL, y = wrapped(ylabel %||% if (length(axis) == 1) axis else response, 30)) +
     theme_rashomon(theme, font_size)
   figure <- in_panels(figure, curves, labels, letters, scales, ncol, crowding)
   attr(figure, "rashomon_width") <- width
@@ -68,7 +73,11 @@ with_truth <- function(profile, truth) {
 }
 
 # Python turns numbers that no line may join, such as a flag's 0 and 1, into levels.
+# It also adds an empty row for each grid value that is left out.
 as_drawn <- function(x) {
+  for (name in names(x$drawing$positions)) {
+    x$tables[[name]] <- x$tables[[name]][x$drawing$positions[[name]], ]
+  }
   for (name in names(x$drawing$places)) {
     places <- x$drawing$places[[name]]
     x$tables[[name]][names(places)] <- places
@@ -155,7 +164,9 @@ keyed_table <- function(x, name, table_name, n_results, is_apart) {
   }
   table$part <- part
   table$key <- ifelse(nzchar(key), key, x$drawing$main)
-  if (table_name == "estimates") table$has_band <- !is.na(table[["conf_low"]] %||% 0)
+  if (table_name == "estimates") {
+    table$has_band <- !is.na(table[["conf_low"]] %||% 0) | is.na(table$estimate)
+  }
   table$best_name <- x$drawing$best %||% NA
   if (table_name == "models") {
     table$family <- unname(unlist(x$info$families)[as.character(table$model)])
@@ -181,7 +192,7 @@ placed <- function(table, axes, main) {
 # The name of a panel of codes starts with that of its variable.
 panel_label <- function(name, panel, labels) {
   owner <- panel[["of"]] %||% name
-  paste0(labelled(owner, labels), substring(name, nchar(owner) + 1))
+  paste0(labelled(owner, labels), substring(name, nchar(owner) + 1), panel[["suffix"]])
 }
 
 in_panels <- function(figure, curves, labels, letters, scales, ncol, crowding) {

@@ -26,7 +26,11 @@ print.rashomon_set <- print.rashomon_result
 
 print.rashomon_summary <- function(x, digits = 4, rows = 60, ...) {
   if (length(attr(x, "header"))) writeLines(c(strwrap(attr(x, "header"), exdent = 2), ""))
-  print(utils::head(as.data.frame(x), rows), digits = digits, row.names = FALSE, ...)
+  shown <- utils::head(as.data.frame(x), rows)
+  for (name in intersect(c("p_value", "p_flat"), names(shown))) {
+    shown[[name]] <- replace(sprintf("%.3f", shown[[name]]), which(shown[[name]] < 0.001), "<0.001")
+  }
+  print(shown, digits = digits, row.names = FALSE, ...)
   if (nrow(x) > rows) writeLines(sprintf("... and %d more rows", nrow(x) - rows))
   if (length(attr(x, "notes"))) {
     writeLines(c("", strwrap(paste("Note:", attr(x, "notes")), exdent = 2)))

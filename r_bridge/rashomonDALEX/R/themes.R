@@ -65,7 +65,8 @@ legend_columns <- function(keys, crowding) {
   max(1, min(length(keys), (140 / crowding) %/% (min(55, max(nchar(keys))) + 8)))
 }
 
-# `bands` has `key`, `colour` and `name`. Bands of one name share a legend entry.
+# `bands` has `key`, `colour` and `name`. Bands of one name share a legend entry,
+# whose grey follows `depth`: 1 and 2 for transparent outer and inner bands, 3 for opaque ones.
 band_scale <- function(bands) {
   named <- bands[!duplicated(bands$name), ]
   is_shared <- nrow(named) < nrow(bands)
@@ -74,7 +75,7 @@ band_scale <- function(bands) {
     labels = wrapped(capital(named$name), 62),
     guide = ggplot2::guide_legend(
       order = 2, ncol = 1,
-      override.aes = if (is_shared) list(fill = c("grey45", "grey20")[named$depth]) else list()
+      override.aes = if (is_shared) list(fill = c("grey45", "grey20", "grey85")[named$depth]) else list()
     )
   )
 }

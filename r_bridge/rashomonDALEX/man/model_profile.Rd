@@ -41,7 +41,7 @@ predict_parts(explainer, ...)
 \item{\code{model_profile}}{The members' curves, their mean and a band. \code{type} is
   \code{"partial"}, \code{"accumulated"} or \code{"conditional"}. Also \code{variables}
   (\code{list(c("a", "b"))} gives a surface), \code{N} (\code{NULL} for all rows), \code{data},
-  \code{groups}, \code{grid_points}, \code{variable_splits}, \code{variable_splits_type},
+  \code{groups} (\code{list("sex", age = 50)} also cuts a number), \code{grid_points}, \code{variable_splits}, \code{variable_splits_type},
   \code{trim}, \code{span}, \code{random_state}, \code{verbose} and the options of the band
   below. Unlike in DALEX, the second argument is \code{type}, so write \code{variables =}.}
 \item{\code{model_parts}}{Variable importance. \code{type} is \code{"variable_importance"},
@@ -59,8 +59,8 @@ predict_parts(explainer, ...)
 \describe{
 \item{\code{band = "auto"}}{The default: a confidence band for the true curve wherever one is
   possible, with the bootstrap band inside it.}
-\item{\code{band = "total"}}{The confidence band alone. It counts the choice of model, the sample
-  of rows and the bias that all members share.}
+\item{\code{band = "total"}}{The confidence band alone. It is the band of the smoothed, corrected
+  profile, widened where needed to hold the members' band, so it need not be symmetric.}
 \item{\code{band = "bootstrap"}}{The models' disagreement: a band for the mean of the members, from
   \code{B = 2000} resamples of them. It is no confidence interval.}
 \item{\code{band = "quantile"}, \code{band = "range"}}{The spread of the members' own curves.}
@@ -71,10 +71,13 @@ predict_parts(explainer, ...)
   at once and not for each point. It does not hold for all of a figure's curves together.}
 \item{\code{level = 0.95}}{The band's level.}
 }
-A confidence band needs \code{type = "partial"}, single variables, and \code{data = "all"},
+A confidence band needs \code{type = "partial"}, or \code{"accumulated"} without \code{span}, single
+variables, and \code{data = "all"},
 \code{"train"} or \code{"test"}. It uses every row if the set has cross-validation models, and
 otherwise the test rows alone. Rows count as independent unless \code{split_by} was given.
-\code{summary}, \code{plot} and \code{\link{rashomon_caption}} name the band.
+\code{summary}, \code{plot} and \code{\link{rashomon_caption}} name the band. The summary's
+\code{p_flat} tests that the true curve is flat. \code{\link{relative_to}} compares a curve with a
+reference.
 }
 \examples{
 \donttest{

@@ -50,6 +50,8 @@ rashomon_ggsave(path, plot, width = NULL, height = NULL, dpi = 600)
 Panels are facets of \code{variable}. In a categorical variable's panel the levels stand at
 \code{x = 1, 2, ...}, and dates stand at their day since 1970.
 
+Contrasts take \code{variables}, \code{labels}, \code{ylabel}, \code{letters}, \code{scales},
+\code{ncol}, \code{theme} and \code{font_size}.
 Surfaces also take \code{value = "spread"}, and performance takes \code{metrics}.
 }
 \value{A ggplot, a ggplot theme, or the path (invisibly).}

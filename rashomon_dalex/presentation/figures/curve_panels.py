@@ -32,6 +32,8 @@ class Scale:
     facts: VariableFacts
     grid: Array
     """The levels, or the sorted numbers."""
+    suffix: str = ""
+    """Of the axis label."""
 
     @classmethod
     def of(cls, name: str, facts: VariableFacts, table: pd.DataFrame, suffix: str = "") -> "Scale":
@@ -80,7 +82,7 @@ class Scale:
             ticks.fit(axis, sheet.small, dates=ticks.Dates(self.facts.time_zone))
         else:
             ticks.fit(axis, sheet.small, whole=bool((self.grid % 1 == 0).all()))
-        sheet.label(axis, label)
+        sheet.label(axis, label + self.suffix)
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,9 @@ class Lane:
                 self.panel.intervals(*ends, colour, label, 0.88 * self.thickness, is_inner=is_inner)
             else:
                 self.panel.band(*ends, colour, label, overlaps=self.count > 1, is_inner=is_inner)
-        if unknown.any():
+        if (is_left_out := table["estimate"].isna().to_numpy()).any():
+            self.panel.crosses(self.places(table)[is_left_out], colour, LABELS.left_out)
+        if (unknown := unknown & ~is_left_out).any():
             at = self.places(table)[unknown], table["estimate"][unknown]
             size, pen = 7 if self.scale.is_pointwise else 3, Pen(self.panel.sheet.theme.ink)
             self.panel.points(*at, pen, LABELS.no_band, size, hollow=True, zorder=TOP)
@@ -177,8 +181,10 @@ def open_panels(sheet: Sheet, cells: Sequence[tuple[str, Scale]], n_series: int)
     return panels
 
 
-def close_panels(sheet: Sheet, panels: Sequence[Panel], response: str, *, shared: bool) -> None:
-    sheet.scale([panel.value_axis for panel in panels], shared=shared)
+def close_panels(
+    sheet: Sheet, panels: Sequence[Panel], response: str, *, shared: bool, log: bool = False
+) -> None:
+    sheet.scale([panel.value_axis for panel in panels], shared=shared, log=log)
     for panel in panels:
         panel.ax.autoscale_view(scaley=False)
         if sheet.starts_row(panel.ax):

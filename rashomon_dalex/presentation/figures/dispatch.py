@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from rashomon_dalex.errors import InputError, check_choice
 from rashomon_dalex.presentation.figures import (
+    contrast,
     contributions,
     disagreement,
     ice,
@@ -24,6 +25,7 @@ from rashomon_dalex.results.base import ResultData
 
 DRAWERS: dict[str, Callable[..., None]] = {
     "profile": profile.draw,
+    "contrast": contrast.draw,
     "surface": surface.draw,
     "ice": ice.draw,
     "importance": importance.draw,

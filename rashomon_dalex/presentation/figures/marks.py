@@ -149,6 +149,15 @@ class Panel:
             label, "line", Whisker([], [], color=pen.colour, linewidth=0.7, **caps)
         )
 
+    def crosses(self, places: Array, colour: str, label: str) -> None:
+        """On the axis, for places that have no value."""
+        style: Any = {"marker": "x", "markersize": 3 * self.scale, "linestyle": "none"}
+        style |= {"markeredgewidth": 0.6 * self.scale}
+        along = self.ax.get_yaxis_transform() if self.is_flipped else self.ax.get_xaxis_transform()
+        at = self._xy(places, np.zeros(len(places)))
+        self.ax.plot(*at, transform=along, color=colour, clip_on=False, zorder=TOP, **style)
+        self.sheet.legend.add(label, "point", Line2D([], [], color=self.sheet.theme.ink, **style))
+
     def rug(self, places: Array, label: str | None = None, colour: str | None = None) -> None:
         """Marks are taller where values repeat, or whole numbers would all look equally common."""
         places, counts = np.unique(places, return_counts=True)

@@ -1,7 +1,7 @@
 """The Rashomon profile: a panel for each variable."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,9 @@ from rashomon_dalex.presentation.panels import (
     DrawnBand,
     in_panel_order,
     is_one_model,
+    null_value,
     points_as_levels,
+    with_gaps,
 )
 from rashomon_dalex.results.profile import ProfileData
 
@@ -75,20 +77,21 @@ def draw(
     check_choice("geom", geom, ["aggregates", "ice", "profiles"])
     shared, with_ice = is_shared(scales), geom != "aggregates"
     if with_ice and not all("ice" in profile.tables for profile in profiles):
-        raise InputError("geom='ice' needs a set's own model_profile(type='partial').")
+        is_relative = profiles[0].facts.reference
+        needed = "a set's own model_profile(type='partial')" + ", before relative_to" * bool(
+            is_relative
+        )
+        raise InputError(f"geom='ice' needs {needed}.")
     if center:
         profiles = tuple(profile.centered() for profile in profiles)
-    truths = [np.nan if truth is None else p.truth_on_grid(truth) for p in profiles]
-    profiles = tuple(points_as_levels(profile) for profile in profiles)
-    response = _response(sheet, profiles)
+    profiles = tuple(points_as_levels(with_gaps(_with_truth(p, truth))) for p in profiles)
+    response, null = _response(sheet, profiles), null_value(profiles[0].facts)
     together = pd.concat(profile.tables["estimates"] for profile in profiles)
     facts = {name: fact for p in profiles for name, fact in p.facts.variables.items()}
     shown = [
         _scale(name, profiles, together) for name in in_panel_order(variables, together, facts)
     ]
-    series = _series(
-        profiles, wording.overlay_names(profiles, names), truths, is_apart=bool(members)
-    )
+    series = _series(profiles, wording.overlay_names(profiles, names), is_apart=bool(members))
     pens = {
         name: sheet.theme.pen(i) for i, name in enumerate(dict.fromkeys(s.name for s in series))
     }
@@ -108,9 +111,14 @@ def draw(
         _fill(panel, scale, [one for one in series if one.title == title], layers)
         for sample in rugs:
             panel.rug(sample["x"][sample["variable"] == scale.name].to_numpy())
-        if profiles[0].facts.center:
-            panel.reference(0)
-    close_panels(sheet, panels, response, shared=shared)
+        if null is not None:
+            panel.reference(null)
+    close_panels(sheet, panels, response, shared=shared, log=null == 1)
+
+
+def _with_truth(profile: ProfileData, truth: Any) -> ProfileData:
+    values = np.nan if truth is None else profile.truth_on_grid(truth)
+    return profile.with_tables(estimates=profile.tables["estimates"].assign(truth=values))
 
 
 def _fill(panel: Panel, scale: Scale, series: list[Series], layers: Layers) -> None:
@@ -163,7 +171,9 @@ def _ice(lane: Lane, series: Series, colour: str) -> None:
 
 
 def _response(sheet: Sheet, profiles: Sequence[ProfileData]) -> str:
-    responses = list(dict.fromkeys(profile.facts.response for profile in profiles))
+    if len({wording.baseline(profile.facts) for profile in profiles}) > 1:
+        raise InputError(wording.UNLIKE_BASELINES)
+    responses = list(dict.fromkeys(wording.shown_response(profile.facts) for profile in profiles))
     if len(responses) > 1 and sheet.options.ylabel is None:
         raise InputError(
             f"The profiles show different things: {listing(responses)}. "
@@ -179,17 +189,17 @@ def _scale(name: str, profiles: Sequence[ProfileData], table: pd.DataFrame) -> S
         raise InputError(
             f"{name!r} is {' and '.join(sorted(kinds))}, so the profiles cannot share its axis."
         )
-    return Scale.of(name, facts[0], table[table["variable"] == name])
+    scale = Scale.of(name, facts[0], table[table["variable"] == name])
+    owner = getattr(facts[0], "of", name)
+    return replace(scale, suffix=wording.reference_suffixes(profiles[0].facts).get(owner, ""))
 
 
-def _series(
-    profiles: Sequence[ProfileData], names: list[str], truths: list[Any], *, is_apart: bool
-) -> list[Series]:
+def _series(profiles: Sequence[ProfileData], names: list[str], *, is_apart: bool) -> list[Series]:
     """Series share their panels, unless the colours are needed for something else."""
     bands_differ = len({wording.legend_bands(profile.facts) for profile in profiles}) > 1
     found = []
-    for profile, name, truth in zip(profiles, names, truths, strict=True):
-        facts, table = profile.facts, profile.tables["estimates"].assign(truth=truth)
+    for profile, name in zip(profiles, names, strict=True):
+        facts, table = profile.facts, profile.tables["estimates"]
         columns = [key for key in ("class", "group") if key in table]
         usual = wording.main_name(facts)
         bands = wording.legend_bands(facts, name if bands_differ else "")

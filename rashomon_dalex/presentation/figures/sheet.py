@@ -143,7 +143,7 @@ class Sheet:
             axis.axes.set_ylim(len(names) - 0.5, -0.5)
             self.when_placed(partial(self._fit_rows, axis, self._row_names(names, apart)))
 
-    def rows_height(self, names: Sequence[str], marks: int = 1, *, apart: bool = False) -> float:
+    def rows_height(self, names: Sequence[str], marks: float = 1, *, apart: bool = False) -> float:
         """The height of a panel with a row for each name, and `marks` marks in each row."""
         lines = text.lines_between(self._row_names(names, apart))
         pitch = self.small * max(text.LINE * lines + (0.9 if len(names) < 16 else 0.3), marks + 0.6)
@@ -156,21 +156,26 @@ class Sheet:
         fits = max(text.width(name, self.small) for name in wrapped) <= each
         return wrapped if fits and text.count_lines(wrapped) <= 3 else None
 
-    def scale(self, axes: Sequence[Any], *, shared: bool = True) -> None:
+    def scale(self, axes: Sequence[Any], *, shared: bool = True, log: bool = False) -> None:
         """Limits that hold the data. A shared scale is linked, so `set_ylim` moves all panels."""
+        for axis in axes if log else ():
+            ticks.fit_log(axis, self.small)
         for together in [axes] if shared else [[axis] for axis in axes]:
             ends = np.array([axis.get_data_interval() for axis in together])
             low, high = ends[:, 0].min(), ends[:, 1].max()
+            low, high = np.log([low, high]) if log else (low, high)
             # A curve that is flat but for rounding must look flat.
-            is_flat = high - low <= 1e-9 * abs(high)
-            pad = (0.05 * abs(high) or 0.05) if is_flat else 0.08 * (high - low)
+            size = 1 if log else abs(high)
+            is_flat = high - low <= 1e-9 * size
+            pad = (0.05 * size or 0.05) if is_flat else 0.08 * (high - low)
+            limits = np.exp([low - pad, high + pad]) if log else (low - pad, high + pad)
             for name in ("x", "y"):
                 panels = [axis.axes for axis in together if axis.axis_name == name]
                 n_unlinked = len(panels) if self.options.axes else 1
                 for ax in panels[n_unlinked:]:
                     getattr(ax, f"share{name}")(panels[0])
                 for ax in panels[:n_unlinked]:
-                    getattr(ax, f"set_{name}lim")(low - pad, high + pad)
+                    getattr(ax, f"set_{name}lim")(*limits)
 
     def finish(self) -> None:
         if self.options.axes is None:

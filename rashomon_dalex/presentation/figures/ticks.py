@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axis import Axis
-from matplotlib.ticker import Formatter, Locator, MaxNLocator
+from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullLocator
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.presentation.figures import text
 
 MOST_TICKS = 8
+NEARLY_LINEAR = 3
+"""A log axis whose ends are within this ratio gets evenly spaced values."""
+LOG_STEPS = [(1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)]
 SECONDS_PER_DAY = 86_400
 DATE_STEPS = {
     "ms": [1, 10, 100, 500],
@@ -108,10 +111,15 @@ class Fitting(Locator):
         ]
         for ticks in within + thinned:
             if len(ticks) > 1:
-                pitch = np.diff(ticks).min() / (high - low) * room
+                pitch = (
+                    np.diff(self._places(ticks)).min() / np.ptp(self._places([low, high])) * room
+                )
                 if pitch >= self._needed(ticks, crowded=len(ticks) <= 3):
                     return ticks
         return next((ticks[:1] for ticks in reversed(within) if len(ticks)), np.array([]))
+
+    def _places(self, values: Any) -> Array:
+        return np.asarray(values)
 
     def _needed(self, ticks: Array, *, crowded: bool) -> float:
         labels = self.labels.format_ticks(ticks)
@@ -135,6 +143,35 @@ class Fitting(Locator):
                 if (last - first) / step <= MOST_TICKS:
                     counts = np.arange(first - (first + origin) % step, last + 1, step)
                     yield self.labels.days(counts.astype(f"datetime64[{unit}]"))
+
+
+class Ratios(Numbers):
+    """Each label with the digits that it needs itself, as in 0.5, 1 and 2."""
+
+    def format_ticks(self, values: Any) -> list[str]:
+        return [f"{value:,.10g}" for value in values]
+
+
+class FittingLog(Fitting):
+    def _places(self, values: Any) -> Array:
+        return np.log(values)
+
+    def _candidates(self, low: float, high: float) -> Iterator[Array]:
+        if high / low < NEARLY_LINEAR:
+            yield from super()._candidates(low, high)
+            return
+        decades = np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
+        for steps in LOG_STEPS:
+            yield np.outer(10**decades, steps).ravel()
+        for stride in (2, 3, 5, 10):
+            yield 10 ** decades[decades % stride == 0]
+
+
+def fit_log(axis: Any, size: float) -> None:
+    getattr(axis.axes, f"set_{axis.axis_name}scale")("log")
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(labels := Ratios())
+    axis.set_major_locator(FittingLog(labels, size, whole=False))
 
 
 def fit(axis: Axis, size: float, *, dates: Dates | None = None, whole: bool = False) -> None:

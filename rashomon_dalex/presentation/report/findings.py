@@ -94,10 +94,11 @@ def about_bands(profile: RashomonProfile, total: RashomonProfile | None) -> list
     sentences = []
     if total is not None:
         around = "the corrected profile" if total.facts.estimator == "corrected" else "the profile"
+        smoothed = " It comes from a smoothed estimate of that curve."
         reach = " It holds for each curve as a whole, not for all curves together."
         sentences.append(
             f"Quote the {total.facts.band.name}, around {around}: it counts the chance in "
-            f"the sample of rows.{reach * total.facts.band.simultaneous}"
+            f"the sample of rows.{smoothed}{reach * total.facts.band.simultaneous}"
         )
     if name := profile.facts.band.name:
         sentences.append(

@@ -16,6 +16,7 @@ from rashomon_dalex.presentation.report import findings, provenance
 from rashomon_dalex.presentation.report.charts import chart_data
 from rashomon_dalex.presentation.report.steps import epsilon_steps, needed_epsilons
 from rashomon_dalex.presentation.results import RashomonImportance, RashomonProfile
+from rashomon_dalex.results.cells import P_VALUES, p_text
 from rashomon_dalex.results.curves import value_text
 from rashomon_dalex.storage.folder import new_file
 
@@ -114,7 +115,9 @@ def _asset(name: str) -> str:
     return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, column: str = "") -> str:
     if pd.isna(value):
         return "–"
+    if column in P_VALUES:
+        return p_text(value)
     return value_text(value) if isinstance(value, float) else str(value)

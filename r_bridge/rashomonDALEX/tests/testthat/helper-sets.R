@@ -16,7 +16,7 @@ explainers <- list(
   )
 )
 rset <- rashomon_set(explainers, test = test, epsilon = 10)
-profile <- model_profile(rset, N = 20, grid_points = 8)
+profile <- model_profile(rset, N = 100, grid_points = 8)
 
 # A set of one model that predicts `f(rows)`, ranked on its own rows.
 set_of_function <- function(f, data, y = f(data), ...) {
