@@ -70,7 +70,8 @@ def _profile(profile: ProfileData) -> list[str]:
     facts = profile.facts
     how = _of_models(facts, "that")
     if facts.estimator == "corrected":
-        how += ", smoothed and corrected with held-out residuals; single models' curves are uncorrected"
+        how += ", smoothed and corrected with held-out residuals"
+        how += "; single models' curves are uncorrected"
     band, as_in_format_1 = _band(facts, "The band"), (BAND_MEANINGS["total"], TOTAL_OF_FORMAT_1)
     if facts.span:
         how += f", with a kernel of span {facts.span:g}"

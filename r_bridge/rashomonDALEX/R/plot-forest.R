@@ -6,6 +6,7 @@ autoplot.rashomon_contrast <- function(object, variables = NULL, labels = NULL, 
   rlang::check_dots_empty()
   drawing <- object$drawing
   table <- forest_places(only_variables(cbind(object$tables$estimates, drawing$rows), variables))
+  labels <- with_variable_labels(labels, list(object))
   table$item <- paste0(labelled(table$variable, labels), ": ", table$compared)
   look <- look_of(theme)
   main <- pens(unique(table$series), look)

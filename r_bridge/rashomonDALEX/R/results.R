@@ -28,7 +28,8 @@ print.rashomon_summary <- function(x, digits = 4, rows = 60, ...) {
   if (length(attr(x, "header"))) writeLines(c(strwrap(attr(x, "header"), exdent = 2), ""))
   shown <- utils::head(as.data.frame(x), rows)
   for (name in intersect(c("p_value", "p_flat"), names(shown))) {
-    shown[[name]] <- replace(sprintf("%.3f", shown[[name]]), which(shown[[name]] < 0.001), "<0.001")
+    p <- shown[[name]]
+    shown[[name]] <- replace(sprintf("%.3f", p), which(p < 0.001), "<0.001")
   }
   print(shown, digits = digits, row.names = FALSE, ...)
   if (nrow(x) > rows) writeLines(sprintf("... and %d more rows", nrow(x) - rows))

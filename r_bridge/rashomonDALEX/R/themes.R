@@ -70,12 +70,13 @@ legend_columns <- function(keys, crowding) {
 band_scale <- function(bands) {
   named <- bands[!duplicated(bands$name), ]
   is_shared <- nrow(named) < nrow(bands)
+  greys <- c("grey45", "grey20", "grey85")
   ggplot2::scale_fill_manual(
     name = NULL, values = stats::setNames(bands$colour, bands$key), breaks = named$key,
     labels = wrapped(capital(named$name), 62),
     guide = ggplot2::guide_legend(
       order = 2, ncol = 1,
-      override.aes = if (is_shared) list(fill = c("grey45", "grey20", "grey85")[named$depth]) else list()
+      override.aes = if (is_shared) list(fill = greys[named$depth]) else list()
     )
   )
 }
