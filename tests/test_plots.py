@@ -149,7 +149,7 @@ def test_overlaid_profiles_each_name_their_own_band(lines):
 
 
 def test_overlays_are_named_by_what_differs(post_set, profile):
-    ale = post_set.model_profile("accumulated", variables="x1", **FEW)
+    ale = post_set.model_profile("accumulated", variables="x1", span=0.25, **FEW)
     assert legend(profile.plot(ale)) == [
         "Partial dependence",
         "Accumulated local effects",
