@@ -121,7 +121,7 @@ def _judged(rset: RashomonSet, truth: Truth) -> Iterator[dict[str, Any]]:
         table, whole = profile.to_frame(), profile.with_band(simultaneous=True).to_frame()
         p_flat = profile.summary_frame()["p_flat"]
         for name, own in table.groupby("variable", sort=False):
-            true = curves[name][own["level"].fillna(own["x"])].to_numpy()
+            true = curves[name].loc[own["x" if own["level"].isna().all() else "level"]].to_numpy()
             band, wider = (
                 part.loc[own.index, ["conf_low", "conf_high"]].T.to_numpy()
                 for part in (table, whole)
@@ -138,7 +138,7 @@ def _judged(rset: RashomonSet, truth: Truth) -> Iterator[dict[str, Any]]:
                     .T.to_numpy()
                 )
                 line = judge(true, own["estimate"].to_numpy(), band, band)
-                yield {"method": "bootstrap", "variable": name, **line}
+                yield {"method": "bootstrap", "variable": name, **line, "jumps": np.nan}
     for row in rset.model_contrast(values=truth.pairs, verbose=False).to_frame().itertuples():
         true = np.diff(truth.curves[row.variable][list(truth.pairs[row.variable])])
         limits = np.array([[row.conf_low], [row.conf_high]])
