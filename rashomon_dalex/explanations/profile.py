@@ -9,7 +9,6 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows, sample_positions
-from rashomon_dalex.errors import listing
 from rashomon_dalex.explanations import profile_notes
 from rashomon_dalex.explanations.averages import (
     Averages,
@@ -26,13 +25,14 @@ from rashomon_dalex.explanations.context import (
 from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.explanations.local_effects import local_effects
+from rashomon_dalex.explanations.profile_band import CorrectedCurves
 from rashomon_dalex.explanations.request import FEWER_POINTS, Request
-from rashomon_dalex.explanations.true_curves import NoConfidenceBand, true_curves
-from rashomon_dalex.inference.estimate import Estimate
+from rashomon_dalex.explanations.true_curves import NoConfidenceBand
 from rashomon_dalex.limits import check_memory
 from rashomon_dalex.progress import progress_bar
 from rashomon_dalex.results.base import combine
 from rashomon_dalex.results.profile import ProfileData
+from rashomon_dalex.results.true_curves import confidence_tables
 from rashomon_dalex.scoring.query import Query
 from rashomon_dalex.scoring.threads import one_blas_thread
 
@@ -53,7 +53,7 @@ def profile(request: Request) -> ProfileData:
     query = Query(rows, grids)
     request.check_size(query.width)
     points = value_keys([rows.columns[j] for j in positions], [grid.grid for grid in grids])
-    tables, found = {"rug": _rug(rows, grids)}, dict[tuple[int, int, int], Estimate]()
+    tables, corrected = {"rug": _rug(rows, grids)}, CorrectedCurves()
     with (
         one_blas_thread(),
         progress_bar("Profiling", used_rows.n_used, request.options.verbose) as bar,
@@ -70,18 +70,16 @@ def profile(request: Request) -> ProfileData:
             curves = _local(request, query, type, span, bar)
         if request.band.is_confidence:
             try:
-                found = _true_curves(request, grids, bar, notes)
+                corrected = CorrectedCurves.of(request, grids, bar)
             except NoConfidenceBand as reason:
                 # The default band gives way to the members'.
                 request = replace(request, options=request.options.without_confidence(str(reason)))
     is_corrected = request.band.type == "corrected"
-    cells = np.where(
-        np.isnan(curves[0]), np.nan, np.arange(curves[0].size).reshape(curves[0].shape)
+    numbers = np.arange(curves[0].size).reshape(curves[0].shape)
+    is_left_out = np.isnan(curves[0]) | (is_corrected & corrected.are_unknown(numbers.shape))
+    keys, values = request.cells(
+        points, np.vstack([[np.where(is_left_out, np.nan, numbers)], curves])
     )
-    spans = [part for _, part in query.spans()]
-    for (group, number, output), estimate in found.items() if is_corrected else ():
-        cells[group, spans[number], output] += 0 * estimate.curve
-    keys, values = request.cells(points, np.concatenate([cells[None], curves]))
     if is_corrected and len(keys) < len(asked := request.cells(points, curves[:1])[0]):
         tables["grid"] = asked  # so that figures show which values are left out
     if absent := points["variable"][~points["variable"].isin(keys["variable"])].unique().tolist():
@@ -91,51 +89,20 @@ def profile(request: Request) -> ProfileData:
     tables = combine(keys, values[1:], selection.scorer.labels, request.band.of_members) | tables
     facts = request.facts(
         grids,
-        notes,
+        notes + corrected.notes,
         type=type,
         span=span,
         estimator="corrected" if is_corrected else "rashomon",
-        band_has_test_rows_only=bool(found) and selection.pool.folds is None,
+        band_has_test_rows_only=bool(corrected.curves) and selection.pool.folds is None,
     )
     if facts.present.counts:
         tables["present"] = _present_by_curve(request, positions)
-    by_rows, line, numbers = [], np.full(len(keys), np.nan), pd.Index(values[0])
-    for (group, number, output), estimate in found.items():
-        own = cells[group, spans[number], output]
-        is_kept = ~np.isnan(own)
-        table_rows = numbers.get_indexer(own[is_kept])
-        by_rows.append((table_rows, estimate.mapped(np.eye(len(own))[is_kept])))
+    if by_rows := corrected.by_rows(numbers, values[0]):
         if is_corrected:
-            line[table_rows] = estimate.towards_flat()[is_kept]
-    return ProfileData(tables, facts).with_corrected(by_rows, line)
-
-
-def _true_curves(
-    request: Request, grids: Sequence[Grid], bar: Any, notes: list[str]
-) -> dict[tuple[int, int, int], Estimate]:
-    """By group, grid and output. Adds notes on the grid values that have none."""
-    found, lacking = {}, dict[str, dict[Any, None]]()
-    for one in true_curves(
-        request.selection,
-        request.used_rows,
-        request.groups,
-        grids,
-        bar,
-        accumulated=request.options.type == "accumulated",
-        few_members=request.band.type == "total",
-    ):
-        found[one.group, one.number, one.output] = one.estimate.compressed()
-        for reason in filter(None, dict.fromkeys(one.reasons)):
-            name = request.used_rows.rows.names[grids[one.number].position]
-            lacking.setdefault(reason, {})[name] = None
-    if all(np.isnan(estimate.curve).all() for estimate in found.values()):
-        raise NoConfidenceBand(next(iter(lacking)))
-    what = "corrected profile" if request.band.type == "corrected" else "confidence band"
-    notes += [
-        f"The {what} leaves out grid values of {listing(names, 5)}: {reason}."
-        for reason, names in lacking.items()
-    ]
-    return found
+            for table_rows, estimate in by_rows:
+                tables["estimates"].loc[table_rows, "estimate"] = estimate.towards_flat()
+        tables |= confidence_tables(tables["estimates"], by_rows, facts)
+    return ProfileData(tables, facts)
 
 
 def _partial(request: Request, query: Query, kept: Array, bar: Any) -> Averages:

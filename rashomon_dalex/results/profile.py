@@ -1,6 +1,6 @@
 """The Rashomon profile."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, Self
@@ -13,9 +13,10 @@ from rashomon_dalex.data.columns import level_text
 from rashomon_dalex.errors import InputError, check_choice, check_count, not_among
 from rashomon_dalex.inference import agreement
 from rashomon_dalex.inference.bands import Band
-from rashomon_dalex.inference.estimate import SCALES, Estimate, linked, unlinked
+from rashomon_dalex.inference.estimate import SCALES, Estimate
 from rashomon_dalex.results import dalex_profiles
 from rashomon_dalex.results.base import ResultData, combine
+from rashomon_dalex.results.comparisons import against, compared
 from rashomon_dalex.results.curve_summary import summarise
 from rashomon_dalex.results.curves import (
     grid_values,
@@ -27,7 +28,7 @@ from rashomon_dalex.results.disagreement import DisagreementData
 from rashomon_dalex.results.facts import ProfileFacts, band_facts
 from rashomon_dalex.results.references import reference_text, reference_weights
 from rashomon_dalex.results.table import SD_SUFFIX
-from rashomon_dalex.results.true_curves import corrected_curve, corrected_table, with_limits
+from rashomon_dalex.results.true_curves import corrected_curve, with_limits
 
 
 class ProfileData(ResultData):
@@ -79,20 +80,6 @@ class ProfileData(ResultData):
         target = rset.target if rset else self.facts.response
         return pd.DataFrame([row], pd.Index([target], name="target"))
 
-    def with_corrected(self, curves: Sequence[tuple[Array, Estimate]], line: Array) -> Self:
-        """With the confidence band of these corrected curves, each at its rows of "estimates".
-
-        If the estimator is the corrected one, `line` is what the profile draws.
-        """
-        if not curves:
-            return self
-        estimates = self.tables["estimates"]
-        if self.facts.estimator == "corrected":
-            estimates["estimate"] = line
-        corrected = corrected_table(len(estimates), curves)
-        estimates = with_limits(estimates, corrected, [rows for rows, _ in curves], self.facts)
-        return self.with_tables(estimates=estimates, corrected=corrected)
-
     def with_band(self, *, simultaneous: bool) -> Self:
         """The same profile with a simultaneous or a pointwise confidence band."""
         if "corrected" not in self._tables:
@@ -109,12 +96,12 @@ class ProfileData(ResultData):
             return self
         if self.facts.reference:
             raise InputError("A profile that is relative to a reference cannot be centred too.")
-        means = []
-        for key, rows in self.curve_rows():
-            is_counted = np.isin(rows, self._rows_of_mean(key, rows))
-            means.append((rows, is_counted / is_counted.sum()))
+        means = [
+            (rows, np.isin(rows, self._rows_of_mean(key, rows)) * 1.0)
+            for key, rows in self.curve_rows()
+        ]
         facts = replace(self.facts, center=True, response=f"{self.facts.response}, centred")
-        centred = self._compared(means, facts)
+        centred = type(self)(*compared(self, means, facts))
         if (ice := self.tables.get("ice")) is None:
             return centred
         on_line = ice["estimate"].mask(is_code(ice, self.facts.variables))
@@ -153,43 +140,7 @@ class ProfileData(ResultData):
         ]
         texts = {name: reference_text(asked[name], facts) for name, facts in variables.items()}
         facts = replace(self.facts, variables=variables, reference=texts, scale=scale)
-        return self._compared(heights, facts)
-
-    def _compared(self, baselines: list[tuple[Array, Array]], facts: ProfileFacts) -> Self:
-        """Each curve, given by its rows, against their weighted mean, on the scale of `facts`."""
-        old, values, scale = self.tables, self.member_values(), facts.scale
-        members, lines, corrected, start = [], [], [], 0
-        for rows, weights in baselines:
-            with_baseline = np.vstack([np.eye(len(rows)), weights])
-            less_baseline = np.column_stack([np.eye(len(rows)), -np.ones(len(rows))])
-            less_baseline[weights == 1] = 0
-            with np.errstate(invalid="ignore", divide="ignore"):
-                members.append(linked(values[:, rows] @ with_baseline.T, scale) @ less_baseline.T)
-            if "corrected" in old:
-                curve = self._corrected(rows).mapped(with_baseline).on_scale(scale)
-                curve = curve.mapped(less_baseline)
-                corrected.append((start + np.arange(len(rows)), curve))
-                # A comparison with a reference is a contrast, and is not drawn towards flat.
-                line = old["estimates"]["estimate"].to_numpy()[rows]
-                lines += list(
-                    line - weights @ line if facts.center else unlinked(curve.curve, scale)
-                )
-            start += len(rows)
-        if not np.isfinite(compared := np.hstack(members)).all():
-            needed = "above 0" if scale == "ratio" else "between 0 and 1"
-            raise InputError(f"scale={scale!r} needs curves {needed}. Use scale='difference'.")
-        if not corrected:  # a confidence band that was stored in format 1 has no errors to carry
-            bands = band_facts(facts.band.rule.of_members, len(facts.labels))
-            facts = replace(facts, estimator="rashomon", **bands)
-        keys = old["estimates"][self._keys("variable", "x", "level", "group", "class")]
-        keys = keys.iloc[np.concatenate([rows for rows, _ in baselines])]
-        tables = combine(keys, unlinked(compared, scale), facts.labels, facts.band.rule.of_members)
-        for name in old.keys() & {"rug", "present", "grid"}:
-            is_kept = old[name]["variable"].isin(list(facts.variables))
-            tables[name] = old[name][is_kept].reset_index(drop=True)
-        return type(self)(dict(sorted(tables.items())), facts).with_corrected(
-            corrected, np.array(lines)
-        )
+        return type(self)(*compared(self, heights, facts))
 
     def _corrected(self, rows: Array) -> Estimate:
         return corrected_curve(self._tables["corrected"], rows, self.facts)
@@ -227,11 +178,10 @@ class ProfileData(ResultData):
             values[rows] = curve
             if self.facts.center:
                 values[rows] -= values[self._rows_of_mean(key, rows)].mean()
-            elif self.facts.reference:
-                name, scale = key["variable"], self.facts.scale
-                reference, variable = self.facts.reference[name], self.facts.variables[name]
-                height = reference_weights(table.iloc[rows], reference, variable) @ values[rows]
-                values[rows] = unlinked(linked(values[rows], scale) - linked(height, scale), scale)
+            elif reference := (self.facts.reference or {}).get(key["variable"]):
+                variable = self.facts.variables[key["variable"]]
+                weights = reference_weights(table.iloc[rows], reference, variable)
+                values[rows] = against(values[rows], weights, self.facts.scale)
         return values
 
     def distance_to(self, truth: Any) -> pd.DataFrame:

@@ -19,14 +19,18 @@ from rashomon_dalex.results.facts import ProfileFacts
 LEADING = ["estimate", "below", "above"]
 
 
-def corrected_table(n_rows: int, curves: Iterable[tuple[Array, Estimate]]) -> pd.DataFrame:
-    """From each curve's rows in the table, and its estimate, which has no shared errors."""
+def confidence_tables(
+    estimates: pd.DataFrame, curves: list[tuple[Array, Estimate]], facts: ProfileFacts
+) -> dict[str, pd.DataFrame]:
+    """Both tables, from each curve's rows in `estimates` and its compressed estimate."""
     blocks = [(rows, np.vstack([e.curve, e.below, e.above, e.own]).T) for rows, e in curves]
-    values = np.zeros((n_rows, max(block.shape[1] for _, block in blocks)))
+    values = np.zeros((len(estimates), max(block.shape[1] for _, block in blocks)))
     for rows, block in blocks:
         values[rows, : block.shape[1]] = block
     errors = [f"error_{k}" for k in range(values.shape[1] - len(LEADING))]
-    return pd.DataFrame(values, columns=[*LEADING, *errors])
+    table = pd.DataFrame(values, columns=[*LEADING, *errors])
+    limited = with_limits(estimates, table, [rows for rows, _ in curves], facts)
+    return {"estimates": limited, "corrected": table}
 
 
 def corrected_curve(table: pd.DataFrame, rows: Array, facts: ProfileFacts) -> Estimate:

@@ -132,11 +132,8 @@ def _judged(rset: RashomonSet, truth: Truth) -> Iterator[dict[str, Any]]:
                 line.pop("jumps", None)
             yield {"method": method, "variable": name, **line}
             if method == "total":
-                band = (
-                    own[["members_low", "members_high"]]
-                    .fillna(own["estimate"].iloc[0])
-                    .T.to_numpy()
-                )
+                ends = (own[end].fillna(own["estimate"]) for end in ("members_low", "members_high"))
+                band = np.array(list(ends))  # a set of one has a band of no width
                 line = judge(true, own["estimate"].to_numpy(), band, band)
                 yield {"method": "bootstrap", "variable": name, **line, "jumps": np.nan}
     for row in rset.model_contrast(values=truth.pairs, verbose=False).to_frame().itertuples():
