@@ -80,8 +80,9 @@ def test_no_band_is_drawn_where_no_row_informs_it(titanic_set):
     profile = titanic_set.model_profile(variables="class", groups="gender")
     table = profile.to_frame().set_index(["level", "group"])
     lacking = table.index[table["conf_low"].isna()].tolist()
-    # No woman was in the deck or engineering crew, and two were among the restaurant staff.
-    assert lacking == [(c, "female") for c in ("deck crew", "engineering crew", "restaurant staff")]
+    # Two women were restaurant staff. A fare of 0 marks all the others of the crew as victuallers.
+    crews = ["deck crew", "engineering crew", "restaurant staff", "victualling crew"]
+    assert lacking == [(crew, "female") for crew in crews]
     assert "Too few rows for a confidence band" in legend(profile.plot())
 
 

@@ -17,6 +17,8 @@ HINGES = np.linspace(-1.8, 1.8, 7)
 MOST_TERMS, ROWS_PER_TERM = 40, 10
 FALSE_TERMS = 1
 """How many terms may be expected to enter where the variable is independent of the others."""
+FEWEST_TRIED = 20
+"""Even the only term on offer must pass a test at 5%."""
 PRODUCT_ROUNDS, PRODUCTS_PER_ROUND, MOST_FACTORS = 3, 8, 150
 MOST_SEARCHED_ROWS = 20_000
 
@@ -73,7 +75,7 @@ class _Search:
     def add_terms(self, n_tried: int) -> bool:
         """Add terms that would stand out among so many by chance. Whether there were any."""
         n_before, (n_rows, n_responses) = len(self.chosen), self.residuals.shape
-        threshold = chdtri(n_responses, FALSE_TERMS / max(n_tried, 1))
+        threshold = chdtri(n_responses, FALSE_TERMS / max(n_tried, FEWEST_TRIED))
         while len(self.chosen) < min(MOST_TERMS, n_rows // ROWS_PER_TERM):
             gains = ((self.terms.T @ self._scaled_residuals()) ** 2).sum(axis=1)
             # Terms that the chosen ones all but repeat would bring only rounding errors.

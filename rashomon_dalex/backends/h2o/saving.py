@@ -18,8 +18,6 @@ from rashomon_dalex.errors import ServerError
 def save_models(models: Sequence[Any], folder: Path) -> dict[str, Any]:
     """Returns what `load_models` needs besides the folder."""
     on_server, sees_folder = set(all_keys()), server.is_private()
-    # Both give H2O's binary format. A user's server may be on another machine.
-    write = h2o.save_model if sees_folder else h2o.download_model
     saved: dict[str, dict[str, Any]] = {}
     folder.mkdir()
     try:
@@ -28,7 +26,7 @@ def save_models(models: Sequence[Any], folder: Path) -> dict[str, Any]:
             holdout = output.get("cross_validation_holdout_predictions_frame_id") or {}
             has_holdout = holdout.get("name") in on_server
             transport.through_client(
-                write,
+                h2o.download_model,  # a write that failed in the server could stop it
                 model,
                 str(folder),
                 filename=name,
@@ -44,7 +42,7 @@ def save_models(models: Sequence[Any], folder: Path) -> dict[str, Any]:
                 "frames": frames,
                 "started": output["start_time"],
             }
-    except H2OError as error:
+    except (H2OError, transport.Refused) as error:
         raise ServerError(f"H2O could not save its models: {_cause(error)}") from None
     return {"version": h2o.cluster().version, "models": saved}
 
