@@ -10,6 +10,10 @@ relative_to <- function(profile, reference, scale = "difference") {
   call_python(checked(profile, "rashomon_profile"), "relative_to", list(as.list(reference), scale))
 }
 
+with_band <- function(profile, simultaneous) {
+  call_python(checked(profile, "rashomon_profile"), "with_band", list(simultaneous = simultaneous))
+}
+
 rashomon_sentences <- function(x) checked(x, "rashomon_contrast")$drawing$sentences
 
 tidy.rashomon_contrast <- function(x, table = "estimates", ...) {

@@ -1,6 +1,7 @@
 \name{model_contrast}
 \alias{model_contrast}
 \alias{relative_to}
+\alias{with_band}
 \alias{rashomon_sentences}
 \alias{tidy.rashomon_contrast}
 \alias{confint.rashomon_contrast}
@@ -12,12 +13,15 @@
 that when every row is given a reference. Held-out rows correct it for the models' bias, and give
 its interval. It is an adjusted association, and need not be causal.
 
-\code{relative_to} compares a whole profile with its height at a reference.
+\code{relative_to} compares a whole profile with its height at a reference. \code{with_band} gives a
+profile a simultaneous or a pointwise band, without computing it again.
 }
 \usage{
 model_contrast(rset, variables = NULL, ...)
 
 relative_to(profile, reference, scale = "difference")
+
+with_band(profile, simultaneous)
 
 rashomon_sentences(x)
 
@@ -35,6 +39,7 @@ rashomon_sentences(x)
 \item{...}{For \code{model_contrast}, the options below, and \code{N}, \code{random_state} and
   \code{verbose}.}
 \item{profile}{A result of \code{\link{model_profile}}.}
+\item{simultaneous}{Whether the band is to hold for a whole curve at once.}
 \item{reference}{A value by variable, as in \code{list(age = 40, sex = "female")}. Other variables
   are left out.}
 \item{scale}{\code{"difference"}, \code{"ratio"} or \code{"odds_ratio"}.}

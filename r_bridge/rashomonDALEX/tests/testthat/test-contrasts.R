@@ -65,6 +65,7 @@ test_that("a relative profile has a reference line, and no line across its gaps"
     verbose = FALSE
   )
   expect_equal(nlevels(tidy(profile)$group), 6)
+  expect_true(all(tidy(with_band(profile, TRUE))$conf.high > tidy(profile)$conf.high))
   relative <- relative_to(profile, c(dose = 0.5), "ratio")
   figure <- plot(relative)
   expect_equal(drawn(figure, "GeomHline")[[1]]$yintercept, log10(1))
