@@ -7,7 +7,7 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.presentation import wording
-from rashomon_dalex.presentation.panels import points_as_levels
+from rashomon_dalex.presentation.panels import points_as_levels, with_gaps
 from rashomon_dalex.presentation.report.steps import Step
 from rashomon_dalex.presentation.results import RashomonProfile
 from rashomon_dalex.results.curves import grid_texts, grid_values
@@ -19,7 +19,7 @@ def chart_data(steps: list[Step], own: Step, total: RashomonProfile | None) -> d
     sources = list(dict.fromkeys(step.source for step in steps))
     drawn, total = (
         [points_as_levels(source) for source in sources],
-        total and points_as_levels(total),
+        total and points_as_levels(with_gaps(total)),
     )
     panels = list(dict.fromkeys(_panel(key) for s in drawn for key, _ in s.curve_rows()))
     series = list(dict.fromkeys(_series(key) for s in drawn for key, _ in s.curve_rows()))
