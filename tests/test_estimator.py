@@ -115,6 +115,18 @@ def test_a_steady_rise_in_risk_is_not_drawn_as_a_cliff():
     assert max(rises) < 0.06  # the truth's steepest year has 0.028
 
 
+@pytest.mark.parametrize("risk", [0.2, 1.0])
+def test_hundreds_of_rows_without_an_event_give_a_narrow_band(risk):
+    """Left alone, their logit and its error would both grow without end."""
+    rng, grid, highs = np.random.default_rng(0), np.array([-1.0, -0.5, 1.0]), []
+    for _ in range(5):
+        x = rng.normal(size=600)
+        found = smoothed(x, (rng.random(600) < risk * (x > 0.5)) * 1, grid)
+        highs.append(found.limits(POINTWISE)[1][:2])
+        assert found.p_flat() < 0.01
+    assert np.mean(highs) < 0.04
+
+
 def test_a_clear_jump_gets_statsmodels_fit_and_a_band_that_spans_its_two_sides():
     rng, grid = np.random.default_rng(0), np.array([2, 11, 11.5, 12, 28])
     x = rng.integers(30, size=2000) * 1.0

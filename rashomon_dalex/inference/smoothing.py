@@ -16,7 +16,9 @@ from rashomon_dalex.inference.sandwich import Sample
 
 BEND_SIZES = np.geomspace(1, 1e10, 31)
 """The prior variance of the broadest bend, over the variance of its estimate. All are as likely."""
-MOST_ITERATIONS, TOLERANCE = 25, 0.01
+PSEUDO_ROWS = 4
+"""Half of them events, spread over all rows. They keep logits finite where no row has an event."""
+MOST_ITERATIONS, TOLERANCE, LARGEST_MOVE = 25, 0.01, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,9 @@ class Working:
         slopes, response = np.ones(len(means)), sample.y
         if sample.is_probability:
             slopes = means * (1 - means)
-            response = logit(means) + residuals / slopes
+            pulls = PSEUDO_ROWS / (len(means) + PSEUDO_ROWS) * (0.5 - sample.y)
+            pulls -= slopes * (weights @ pulls) / (weights @ slopes)  # the overall risk stays
+            response = logit(means) + (residuals + pulls) / slopes
         noise = weights**2 @ (residuals**2 + sample.variances(means)) / 2
         dispersion = inflation * max(noise / (weights @ slopes), 1e-10 * weights.mean())
         return cls(response, weights * slopes / dispersion, dispersion)
@@ -141,7 +145,11 @@ def fit(design: Design, sample: Sample, means: Array, design_effect: float) -> P
     for _ in range(MOST_ITERATIONS):
         posterior = Posterior(design, working)
         left = max(1 - posterior.degrees_of_freedom / len(means), 0.1)
-        after = Working.near(sample, mean_of(posterior.predictor, sample), design_effect / left)
+        predictor = posterior.predictor
+        if sample.is_probability:  # Newton's method overshoots where risks are near 0 or 1
+            predictor = predictor.clip(logit(means) - LARGEST_MOVE, logit(means) + LARGEST_MOVE)
+        means = mean_of(predictor, sample)
+        after = Working.near(sample, means, design_effect / left)
         if np.abs(after.precisions / working.precisions - 1).mean() < TOLERANCE:
             break
         working = after

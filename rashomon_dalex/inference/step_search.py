@@ -13,8 +13,8 @@ from rashomon_dalex.inference.steps import Steps
 STRONG, SOME = np.log(150), np.log(3)
 """Log Bayes factors for a step, as Kass and Raftery (1995) grade them."""
 MOST_STEPS = 6
-HEIGHT_SD = 1.0
-"""In the outcome's SDs, or in logits."""
+HEIGHT_SD, LOGIT_HEIGHT_SD = 1.0, 2.5
+"""Of a step's prior: in the outcome's SDs, or in logits."""
 PLAUSIBLE = 0.98
 """The posterior probability of the places and steepnesses that the band allows for."""
 
@@ -44,6 +44,10 @@ class StepSearch:
     sample: Sample
     design_effect: float
 
+    @property
+    def height_sd(self) -> float:
+        return LOGIT_HEIGHT_SD if self.sample.is_probability else HEIGHT_SD
+
     def run(self, smooth: Posterior) -> Stepped:
         """Steps can hide each other, so the search goes on while another is likelier than not."""
         chosen, totals, fits = list[int](), [0.0], [smooth]
@@ -71,7 +75,7 @@ class StepSearch:
     def _with(self, chosen: list[int]) -> Design:
         columns = self.steps.columns(chosen)
         padding = ((0, len(self.design.free) - len(columns)), (0, 0))
-        return self.design.with_free(np.pad(columns, padding), HEIGHT_SD)
+        return self.design.with_free(np.pad(columns, padding), self.height_sd)
 
     def _fit(self, chosen: list[int], near: Posterior) -> Posterior:
         means = mean_of(near.predictor, self.sample)
@@ -82,9 +86,9 @@ class StepSearch:
         overlaps = steps.sums(precisions, fitted.at_rows) @ fitted.terms
         # Both are sizes of the bends x steps.
         information = np.maximum(steps.sums_of_squares(precisions) - variances @ overlaps.T**2, 0)
-        information += HEIGHT_SD**-2
+        information += self.height_sd**-2
         scores = steps.sums(precisions, fitted.response) - (variances * fitted.scores) @ overlaps.T
-        price = np.log(information * HEIGHT_SD**2) / 2 - np.log(steps.prior)
+        price = np.log(information * self.height_sd**2) / 2 - np.log(steps.prior)
         base = (fitted.evidences - fitted.evidence)[:, None] - price
         evidences = base + scores**2 / information / 2
         best = int(logsumexp(evidences, axis=0).argmax())
@@ -108,7 +112,7 @@ class StepSearch:
         absorbed = fitted.at_rows @ (fitted.terms @ (fitted.mean_variances * overlaps[step]))
         new = self.steps.heights[step, self.steps.bins] - absorbed
         with_step = Posterior(
-            fitted.design.with_free(self._with([step]).free[:, -1:], HEIGHT_SD), fitted.working
+            fitted.design.with_free(self._with([step]).free[:, -1:], self.height_sd), fitted.working
         )
         residuals = fitted.working.response - with_step.predictor
         precisions = fitted.working.precisions
