@@ -1,6 +1,6 @@
 """Time and peak memory of the main job, from a table to a figure, with the defaults.
 
-python benchmarks/main_job.py 100000             # a pandas frame
+python benchmarks/main_job.py 100000             # a pandas frame; or with --backend fast
 python benchmarks/main_job.py 3000000 --cluster  # an H2OFrame, with N=None too
 """
 
@@ -43,6 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("rows", type=int)
     parser.add_argument("--cluster", action="store_true")
+    parser.add_argument("--backend", default="h2o")
     options = parser.parse_args()
     scenario, peaks, done = paper_scenario(1, 4, "regression"), {}, threading.Event()
     threading.Thread(target=watch, args=(peaks, done), daemon=True).start()
@@ -52,7 +53,8 @@ def main() -> None:
             data = on_cluster(scenario, options.rows, folder)
         else:
             data = scenario.sample(n=options.rows)
-        times["automl"], rset = timed(lambda: rd.automl(data, "y", random_state=1, verbose=False))
+        training = {"backend": options.backend, "random_state": 1, "verbose": False}
+        times["automl"], rset = timed(lambda: rd.automl(data, "y", **training))
         times["profile"], profile = timed(lambda: rset.model_profile(verbose=False))
         times["figure"], _ = timed(lambda: profile.plot(path=folder / "profile.pdf"))
         if options.cluster:
