@@ -43,12 +43,13 @@ def automl(
 ) -> RashomonSet:
     """Train a pool of models on `data`, rank them on test rows, and keep the near-best.
 
-    `backend` is "h2o" for H2O AutoML, or "fast" for a pool that trains in process, with no Java.
-    Both take `nfolds`, `include_algos` and `exclude_algos`; only H2O takes its other options.
-    `max_runtime_secs="auto"` is 360 for H2O, and no limit for "fast", which a seed always repeats.
+    `backend` is "h2o", or "fast" for a pool that trains in process, with no Java. Both take
+    `nfolds`, `include_algos` and `exclude_algos`, have no time limit, and repeat with a seed.
+    H2O samples a table of over 50,000 training rows, unless `max_rows=None`.
+    `plan="stock"`, or any other option of `H2OAutoML`, runs H2O's own AutoML, for 360 seconds.
     `y` is a column name or a vector. Without `test`, a share `test_size` of the rows is held out.
     `keep` names columns to use though they look like IDs, such as a year that counts the rows.
-    `reproducible=True` drops H2O's deep learning and time limits, so that a seed repeats the run.
+    `reproducible=True` drops the stock plan's networks and time limits, so that a seed repeats it.
     """
     return _plan_automl(**locals()).run()
 

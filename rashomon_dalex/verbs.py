@@ -77,8 +77,8 @@ class Verbs:
                 "conditional" (the mean prediction of the rows near each value).
             variables: A name or a list of names; by default all. A list of pairs, such as
                 `[("age", "fare")]`, gives surfaces.
-            N: How many rows to sample; None takes all. "auto" takes up to 10,000, or 1,000 for
-                surfaces and where a member is not scored in process.
+            N: How many rows to sample; None takes all. "auto" takes 10,000, more of a larger
+                table, and 1,000 for surfaces and where a member is not scored in process.
             data: The rows to average over: "all", "train", "test" or a frame.
             groups: A variable, or a list of them, whose groups of rows each get a curve.
                 `{"age": [50]}` cuts a number or a date, as does `["sex", {"age": [40, 60]}]`.

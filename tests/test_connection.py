@@ -108,14 +108,15 @@ def test_polling_outlasts_a_longer_outage(proxy):
     assert len(rd.automl(DATA, "y", **QUICK)) == 1 and not faults
 
 
-def test_an_outage_without_end_leaves_the_models_and_says_how_to_get_them(proxy, no_patience):
+@pytest.mark.parametrize("plan", ["quick", "stock"])
+def test_an_outage_without_end_leaves_the_models_and_says_how_to_get_them(proxy, no_patience, plan):
     proxy.fault = lambda _, path: path.startswith("/3/Models/") and 503
     with pytest.raises(rd.ServerError, match="HTTP 503.*models stay on the server") as caught:
-        rd.automl(DATA, "y", **QUICK)
+        rd.automl(DATA, "y", plan=plan, **QUICK)
     proxy.fault = lambda *_: None
     gc.collect()
-    name = re.search(r"get_automl\('(.*)'\)", str(caught.value))[1]
-    assert len(rd.RashomonSet(h2o.automl.get_automl(name), DATA, "y")) == 1
+    models = eval(re.search(r"pass (.*) to rd.RashomonSet", str(caught.value))[1])
+    assert len(rd.RashomonSet(models, DATA, "y")) == 1
 
 
 def test_a_run_that_another_user_cancels_keeps_its_finished_models(proxy):
@@ -128,7 +129,8 @@ def test_a_run_that_another_user_cancels_keeps_its_finished_models(proxy):
             cancelled.append(rest.post(f"{path}/cancel"))
 
     proxy.fault = cancel_once_there_is_a_model
-    rset = rd.automl(DATA, "y", **QUICK | {"max_models": 100, "include_algos": ["GLM", "GBM"]})
+    options = QUICK | {"max_models": 100, "include_algos": ["GLM", "GBM"]}
+    rset = rd.automl(DATA, "y", plan="stock", **options)
     assert "GLM" in set(rset.leaderboard["family"])
     assert "AutoML stopped early" in str(rset.summary())
 

@@ -130,6 +130,8 @@ def test_the_users_connection_is_used_and_left_as_it_was(titanic_set):
     h2o.connect(url={server._private.url!r}, auth={server._private.login!r}, verbose=False)
     quick |= dict(max_models=2, include_algos=["GLM", "DRF", "StackedEnsemble"])
     rset = rd.automl(data.assign(w=2), "y", weights="w", **quick)
+    assert set(rset.leaderboard["family"]) == {{"GLM", "DRF", "StackedEnsemble"}}
+    rset = rd.automl(data.assign(w=2), "y", weights="w", plan="stock", **quick)
     assert set(rset.leaderboard["family"]) == {{"GLM", "DRF"}}
     assert len(rset.model_profile().result) == 103 and not psutil.Process().children()
     """)

@@ -68,21 +68,21 @@ def test_automl_keeps_fold_models_and_holdout_predictions(titanic_set):
     assert model.cross_validation_holdout_predictions().nrow == len(titanic_set.rows("train"))
 
 
-def test_a_reproducible_run_repeats_from_its_recorded_seed(titanic, monkeypatch):
+def test_a_run_repeats_from_its_recorded_seed(titanic, monkeypatch):
     monkeypatch.setattr("secrets.randbelow", lambda _: 2024)  # the seed that is generated
-    options = {"max_models": 6, "nfolds": 2, "reproducible": True, "verbose": False}
-    options["include_algos"] = ["GBM", "DeepLearning", "StackedEnsemble"]
+    options = {"max_models": 5, "nfolds": 2, "epsilon": np.inf, "verbose": False}
     first = rd.automl(titanic[::6], "survived", **options)
     second = rd.automl(
         titanic[::6], "survived", random_state=first.info["training"]["random_state"], **options
     )
     assert first.model_profile().result.equals(second.model_profile().result)
-    assert "DeepLearning" not in set(first.leaderboard["family"])
+    assert {"DeepLearning", "StackedEnsemble"} < set(first.leaderboard["family"])
 
 
 def test_labels_are_short():
     stamp = "AutoML_1_20270102_161738"
     assert short_label(f"GBM_grid_1_{stamp}_model_2") == "GBM_grid1_2"
+    assert short_label("GBM_2_rashomon_0123456789abcdef") == "GBM_2"
     assert short_label(f"StackedEnsemble_BestOfFamily_1_{stamp}") == "Ensemble_Best"
 
 

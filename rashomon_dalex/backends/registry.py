@@ -6,8 +6,6 @@ from rashomon_dalex.backends.interface import Backend, Trainer, libraries_of
 from rashomon_dalex.data.remote import Remote
 from rashomon_dalex.errors import InputError, check_choice
 
-H2O_SECONDS = 360
-
 
 def backend(name: str) -> Backend:
     if name == "h2o":
@@ -29,8 +27,6 @@ def backend_of(thing: Any) -> Backend:
 
 def automl_trainer(name: str, options: dict[str, Any], **budget: Any) -> Trainer:
     check_choice("backend", name, ["h2o", "fast"])
-    if budget["max_runtime_secs"] == "auto":
-        budget["max_runtime_secs"] = H2O_SECONDS if name == "h2o" else None
     if name == "fast":
         from rashomon_dalex.backends.fast.trainer import FastTrainer
 

@@ -63,7 +63,7 @@ def _training(parser: argparse.ArgumentParser) -> Flags:
     add("--metric", "NAME", "rmse, mse, mae, r2, auc, aucpr, accuracy or logloss")
     add("--keep-miscalibrated", None, "let models whose predictions are far off be members")
     add("--max-models", "N", "besides the ensembles (default: 20)", type=int)
-    add("--max-runtime-secs", "N", "0 for no limit (default: 360 for h2o, none for fast)", type=int)
+    add("--max-runtime-secs", "N", "0 for no limit (default; 360 with plan=stock)", type=int)
     add("--nfolds", "N", "cross-validation folds (default: 5)", type=int)
     algorithms = (
         "GLM GBM StackedEnsemble; for h2o also DRF XGBoost DeepLearning; "
@@ -71,9 +71,9 @@ def _training(parser: argparse.ArgumentParser) -> Flags:
     )
     add("--include-algos", "NAME", algorithms, **SEVERAL)
     add("--exclude-algos", "NAME", "algorithms to leave out", **SEVERAL)
-    add("--h2o-option", "NAME=VALUE", "any other of H2OAutoML", type=_setting, action="append")
+    add("--h2o-option", "NAME=VALUE", "plan=stock, or H2OAutoML's", type=_setting, action="append")
     add("--seed", "S", "of the splits and the training (default: drawn and recorded)", type=int)
-    add("--reproducible", None, "no deep learning or time limits, so that a seed repeats the run")
+    add("--reproducible", None, "no time limits, and with plan=stock no deep learning")
     return flags
 
 

@@ -20,6 +20,8 @@ from rashomon_dalex.selection.set_facts import SetFacts
 TIE = 1e-12
 AUTO_ROWS_IN_PROCESS = 10_000
 AUTO_ROWS_BY_PREDICT = 1_000
+AUTO_GROWTH = 0.6
+MOST_AUTO_VALUES = 2_000_000
 RARE_SHARE = 0.05
 RARE_COUNT = 10
 
@@ -76,6 +78,12 @@ def scorer_of(models: Sequence[Model], dataset: Dataset, *, in_process: bool) ->
     return Scorer(models, dataset.target, dataset.rows, in_process)
 
 
+def auto_rows(n_rows: int, n_columns: int) -> int:
+    """With a fixed sample, its error would hide all that the models gain from a larger table."""
+    grown = AUTO_ROWS_IN_PROCESS * (n_rows / AUTO_ROWS_IN_PROCESS) ** AUTO_GROWTH
+    return max(AUTO_ROWS_IN_PROCESS, int(round(min(grown, MOST_AUTO_VALUES / n_columns), -3)))
+
+
 def check_epsilon(epsilon: Any, epsilon_type: Any) -> None:
     check_number("epsilon", epsilon, 0)
     check_choice("epsilon_type", epsilon_type, ["relative", "absolute"])
@@ -114,7 +122,7 @@ class Selection:
         if not isinstance(N, str) or N != "auto":
             return None if N is None else check_count("N", N)
         in_process = all(engine == "in-process" for engine, _ in self.scorer.engines())
-        size = AUTO_ROWS_IN_PROCESS if in_process else AUTO_ROWS_BY_PREDICT
+        size = auto_rows(*self.dataset.rows.x.shape) if in_process else AUTO_ROWS_BY_PREDICT
         return min(size, most or size)
 
     def entry_epsilons(self) -> Array:

@@ -1,6 +1,6 @@
 """The paper's AutoML configurations, and tests of their effects."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -16,15 +16,19 @@ CONFIGURATIONS = {
 }
 
 
-def configuration(name: str) -> dict[str, Any]:
-    """Its options for `automl`. The paper admits models by their score alone."""
+def configuration(name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Its options for `automl`, under the user's own.
+
+    The paper runs H2O's stock AutoML, and admits models by their score alone.
+    """
     check_choice("configuration", name, list(CONFIGURATIONS))
-    return CONFIGURATIONS[name] | {"check_calibration": False}
+    plan = {"plan": "stock"} if given.get("backend", "h2o") == "h2o" else {}
+    return {**CONFIGURATIONS[name], **plan, "check_calibration": False, **given}
 
 
 def kruskal_wallis(runs: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> list[tuple[Any, ...]]:
     """For each outcome and factor that vary, a row of `TEST_COLUMNS` without the task."""
-    budgets = pd.DataFrame(map(configuration, runs["configuration"]), runs.index)
+    budgets = pd.DataFrame([CONFIGURATIONS[name] for name in runs["configuration"]], runs.index)
     lines = []
     for outcome, factor in pairs:
         known = pd.concat([runs, budgets], axis=1)[[outcome, factor]].dropna()

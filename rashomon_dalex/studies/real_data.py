@@ -40,7 +40,7 @@ def real_data_study(
     **automl_options: Any,
 ) -> dict[str, Table]:
     """`source` is a folder of tables whose last column is the target, "ctr23" or "cc18"."""
-    budgets = {name: configuration(name) for name in configurations}
+    budgets = {name: configuration(name, automl_options) for name in configurations}
     if Path(source).is_dir():
         loaders = _files(Path(source))
     elif source in OPENML_SUITES:
@@ -51,7 +51,7 @@ def real_data_study(
     journal = Journal(out, {"study": "real data", **automl_options})
     runs = journal.run_all(
         {
-            f"{letter}_{name}": partial(_run, letter, name, load, budget | automl_options)
+            f"{letter}_{name}": partial(_run, letter, name, load, budget)
             for letter, budget in budgets.items()
             for name, load in loaders.items()
         },

@@ -51,7 +51,7 @@ def simulation_study(
     for name, given, valid in (("task", tasks, list(TASKS)), ("set-up", setups, [1, 2, 3])):
         for value in given:
             check_choice(name, value, valid)
-    budgets = {name: configuration(name) | automl_options for name in configurations}
+    budgets = {name: configuration(name, automl_options) for name in configurations}
     journal = Journal(out, {"study": "simulations", "n": n, **automl_options})
     runs = journal.run_all(
         {

@@ -44,11 +44,11 @@ rashomon_set(models, data = NULL, y = NULL, ...)
     IDs, such as a year that counts the rows.}
   \item{\code{backend = "h2o"}}{For \code{rashomon_automl}. \code{"fast"} trains boosters, forests,
     splines, kernels and networks in seconds, with no Java and no time limit.}
-  \item{\code{max_models = 20}, \code{max_runtime_secs = 360}, \code{random_state},
+  \item{\code{max_models = 20}, \code{max_runtime_secs = "auto"}, \code{random_state},
     \code{reproducible = FALSE}, \code{verbose = TRUE}}{For \code{rashomon_automl}.
-    \code{reproducible = TRUE} drops deep learning and the time limits, so that
-    \code{random_state} repeats the run. \code{set.seed} has no effect. Other names, such as
-    \code{nfolds}, go to H2O.}
+    By default there is no time limit, and \code{random_state} repeats the run; \code{set.seed}
+    has no effect. \code{plan = "stock"} runs H2O's own AutoML for up to 360 seconds, which repeats
+    only with \code{reproducible = TRUE}. Other names, such as \code{nfolds}, go to H2O.}
   }}
 }
 \value{

@@ -34,7 +34,8 @@ class FastTrainer(Trainer):
         self.seed = seed
         self.n_folds = check_count("nfolds", given.get("nfolds", DEFAULT_FOLDS), 2, MOST_FOLDS)
         self._max_models = check_count("max_models", max_models, 1, MOST_MODELS)
-        self._seconds = check_count("max_runtime_secs", max_runtime_secs or 0, 0)
+        is_unlimited = max_runtime_secs in ("auto", None)
+        self._seconds = 0 if is_unlimited else check_count("max_runtime_secs", max_runtime_secs, 0)
         if reproducible and self._seconds:
             raise InputError("reproducible=True has no time limit. Drop max_runtime_secs.")
         included, excluded = _named(given, "include_algos"), _named(given, "exclude_algos")

@@ -22,11 +22,13 @@ from rashomon_dalex.backends.fast.stacking import stacks
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.rows import Rows, sample_positions
 from rashomon_dalex.errors import InputError, ModelError
-from rashomon_dalex.progress import progress_bar
+from rashomon_dalex.progress import progress_bar, training_title
 from rashomon_dalex.scoring import kernels
 from rashomon_dalex.scoring.threads import CORES, in_threads, one_blas_thread
 
 MOST_VALIDATION_ROWS = 15_000
+SECONDS_PER_MODEL, SECONDS_PER_WORK = 0.2, 1.8e-6
+"""Roughly, on one core and with ten columns. They serve the progress bar alone."""
 
 
 class OutOfTime(Exception):
@@ -70,9 +72,10 @@ class Run:
     ) -> tuple[dict[str, Fitted], list[str]]:
         subsets = [*self._of_trials, *self._of_finals]
         total = sum(_work(learner, subset) for learner in learners.values() for subset in subsets)
+        title = self._title(len(learners), total)
         trained, notes, n_late = {}, [], 0
         pool = ThreadPoolExecutor(CORES)
-        with one_blas_thread(), progress_bar("Training", total, verbose) as bar:
+        with one_blas_thread(), progress_bar(title, total, verbose) as bar:
             try:
                 for label, fits in self._started(learners, pool, bar).items():
                     try:
@@ -90,6 +93,11 @@ class Run:
                 f"{len(learners)} models, so the same seed may not repeat this run."
             )
         return {label: one.fitted for label, one in trained.items()} | ensembles, notes
+
+    def _title(self, n_models: int, work: float) -> str:
+        width = (len(self._rows.columns) / 10) ** 0.5 * self._target.n_outputs
+        seconds = (SECONDS_PER_MODEL * n_models + SECONDS_PER_WORK * work) * width / CORES
+        return training_title(n_models, seconds, self._seconds)
 
     def _some(self, positions: Array) -> Rows:
         chosen = sample_positions(len(positions), MOST_VALIDATION_ROWS, self._seed)

@@ -1,4 +1,4 @@
-"""One AutoML run, and the removal of what it made."""
+"""The stock plan: one run of H2O AutoML, and the removal of what it made."""
 
 import re
 import time
@@ -14,14 +14,15 @@ from h2o.exceptions import H2OError
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.backends.h2o import rest, server, transport
+from rashomon_dalex.backends.h2o.failures import failure_note
 from rashomon_dalex.backends.h2o.inputs import short_label
+from rashomon_dalex.backends.h2o.options import ENSEMBLES
 from rashomon_dalex.backends.h2o.ownership import Owner, all_keys
 from rashomon_dalex.backends.h2o.training_frame import role_names, training_frame
 from rashomon_dalex.data.dataset import Dataset
-from rashomon_dalex.errors import InputError, RashomonWarning, ServerError, listing
+from rashomon_dalex.errors import InputError, RashomonWarning, ServerError
 from rashomon_dalex.progress import progress_bar
 
-ENSEMBLES = "StackedEnsemble"
 NO_TIME_LIMITS = {"max_runtime_secs": 0, "max_runtime_secs_per_model": 0}
 CANCEL_WAIT_SECS = 10
 LARGEST_SHARE = 0.25
@@ -32,12 +33,7 @@ def train(
     dataset: Dataset, folds: Array, options: dict[str, Any], *, verbose: bool
 ) -> tuple[list[Any], list[str]]:
     """The run's models, which leave the server when nothing refers to them, and notes on others."""
-    server.working_connection()
-    roles, run = role_names(dataset), _Run()
-    if "XGBoost" in options["include_algos"] and not rest.has_xgboost():
-        if set(options["include_algos"]) <= {"XGBoost", ENSEMBLES}:
-            raise InputError(f"{rest.NO_XGBOOST} Add another algorithm to include_algos.")
-        run.notes.append(f"{rest.NO_XGBOOST} No such model was trained.")
+    roles, run = role_names(dataset), _Run(options["max_runtime_secs"])
     if "weights_column" in roles:
         options = _with_weighted_ensembles(options, roles["weights_column"])
     request = _request(run.project, options)
@@ -78,7 +74,8 @@ def _build_all(
         was_cut_short = True
         run.notes.append(
             f"The models were too slow for max_runtime_secs={allowed} and were cut short, which "
-            "can flatten their curves and lower the Rashomon ratio. Raise it to train them fully."
+            "can flatten their curves and lower the Rashomon ratio, and the same seed may not "
+            "repeat this run. Raise it to train them fully."
         )
     if not ids:
         why = run.failures() or "Allow it more time."
@@ -86,8 +83,8 @@ def _build_all(
     n_built = sum(not name.startswith(ENSEMBLES) for name in ids)
     if allowed and time.monotonic() >= start + allowed and n_built < wanted and not was_cut_short:
         run.notes.append(
-            f"Training ran out of time after {n_built} of {wanted} models. "
-            "Raise max_runtime_secs for more."
+            f"Training ran out of time after {n_built} of {wanted} models, so the same seed "
+            "may not repeat this run. Raise max_runtime_secs for more."
         )
     if _ensembles_were_crowded_out(ids, options):
         request["build_models"] = {"include_algos": [ENSEMBLES]}
@@ -97,7 +94,8 @@ def _build_all(
 
 
 class _Run:
-    def __init__(self) -> None:
+    def __init__(self, limit_secs: int) -> None:
+        self._limit_secs = limit_secs
         self.project = rest.new_key()
         self.was_stopped = False
         self.notes: list[str] = []
@@ -112,11 +110,16 @@ class _Run:
         except transport.Refused as error:
             raise InputError(f"An AutoML option cannot be used. {error}") from None
         self._job, self._automl = job["key"]["name"], job["dest"]["name"]
-        with progress_bar("Training", 1, verbose) as bar:
+        start, limit = time.monotonic(), self._limit_secs
+        with progress_bar(f"AutoML{f', limit {limit} s' * bool(limit)}", 1, verbose) as bar:
+
+            def show(done: float) -> None:
+                # H2O's own share stands still during its grids of networks.
+                spent = (time.monotonic() - start) / limit if limit else 0
+                bar.update(min(max(done, spent), 1) - bar.n)
+
             try:
-                self.was_stopped = rest.await_job(
-                    self._job, lambda done: bar.update(done - bar.n), stop
-                )
+                self.was_stopped = rest.await_job(self._job, show, stop)
             except transport.Refused as error:
                 if not self.model_ids():
                     raise ServerError(f"AutoML stopped. {self.failures() or error}") from None
@@ -141,11 +144,7 @@ class _Run:
     def failures(self) -> str:
         """Which models failed and why most did, or nothing."""
         found = [re.match(r"(\S+) \[.*\] failed: (.*)", message) for message in self._log()]
-        reasons = {short_label(match[1]): match[2] for match in found if match}
-        if not reasons:
-            return ""
-        causes = [re.sub(r".*ERRR on field: \w+: ", "", reason) for reason in reasons.values()]
-        return f"H2O failed to train {listing(reasons, 6)}: {max(causes, key=causes.count)}"
+        return failure_note({short_label(match[1]): match[2] for match in found if match})
 
     def tidy(self) -> Owner:
         """Remove the run's copies of the data. The owner gets the rest."""

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.backends.h2o import automl, saving
+from rashomon_dalex.backends.h2o import automl, quick_plan, rest, saving, server
 from rashomon_dalex.backends.h2o.cluster_losses import Outcomes
 from rashomon_dalex.backends.h2o.cross_validation import cross_validation_scores
 from rashomon_dalex.backends.h2o.frames import named, to_pandas
 from rashomon_dalex.backends.h2o.inputs import H2OAdapter, adopt, models_of, short_label
 from rashomon_dalex.backends.h2o.large_frames import LargeFrame, open_frame
-from rashomon_dalex.backends.h2o.options import automl_options
+from rashomon_dalex.backends.h2o.options import ENSEMBLES, training_options
 from rashomon_dalex.backends.interface import Adapter, Backend, Trainer, distinct_labels
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.labelled import determines, free_target_name
@@ -79,16 +79,17 @@ class H2OBackend(Backend):
 
 class AutoMLTrainer(Trainer):
     def __init__(self, given: dict[str, Any], **budget: Any) -> None:
-        self._options, self._is_reproducible = (
-            automl_options(given, **budget),
-            budget["reproducible"],
-        )
+        self._options = training_options(given, **budget)
+        self._plan = self._options.pop("plan")
+        is_unlimited = self._plan == "quick" and not self._options["max_runtime_secs"]
+        self._is_reproducible = bool(budget["reproducible"]) or is_unlimited
         self.n_folds, self.seed = self._options["nfolds"], self._options["seed"]
 
     @property
     def settings(self) -> dict[str, Any]:
         return {
-            "reproducible": bool(self._is_reproducible),
+            "plan": self._plan,
+            "reproducible": self._is_reproducible,
             "h2o_options": {name: value for name, value in self._options.items() if name != "seed"},
         }
 
@@ -101,9 +102,22 @@ class AutoMLTrainer(Trainer):
     def train(
         self, dataset: Dataset, folds: Array, *, verbose: bool
     ) -> tuple[list[Model], list[str]]:
+        train = quick_plan.train if self._plan == "quick" else automl.train
         with ThreadPoolExecutor(1) as meanwhile:
             meanwhile.submit(kernels.load)  # Python only waits while H2O trains
-            trained, missed = automl.train(dataset, folds, self._options, verbose=verbose)
+            server.working_connection()
+            options, lacking = _within_reach(self._options)
+            trained, missed = train(dataset, folds, options, verbose=verbose)
         labels = distinct_labels([short_label(model.model_id) for model in trained])
         models, notes = adopt(dict(zip(labels, trained, strict=True)), dataset)
-        return models, [*missed, *notes]
+        return models, [*lacking, *missed, *notes]
+
+
+def _within_reach(options: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """Without XGBoost, and with a note, if the server lacks it."""
+    if "XGBoost" not in options["include_algos"] or rest.has_xgboost():
+        return options, []
+    others = [name for name in options["include_algos"] if name != "XGBoost"]
+    if set(others) <= {ENSEMBLES}:
+        raise InputError(f"{rest.NO_XGBOOST} Add another algorithm to include_algos.")
+    return options | {"include_algos": others}, [f"{rest.NO_XGBOOST} No such model was trained."]

@@ -85,7 +85,7 @@ class H2OAdapter(Adapter):
 
 def short_label(model_id: str) -> str:
     """`GBM_grid_1_AutoML_1_20270102_161738_model_2` becomes `GBM_grid1_2`."""
-    label = re.sub(r"_AutoML_\d+_\d{8}_\d+", "", model_id)
+    label = re.sub(r"_AutoML_\d+_\d{8}_\d+|_rashomon_[0-9a-f]{16}", "", model_id)
     label = re.sub(r"_grid_(\d+)_model_", r"_grid\1_", label)
     label = re.sub(r"^StackedEnsemble_(All|Best)(?:Models|OfFamily)(?:_1$)?", r"Ensemble_\1", label)
     return re.sub(r"^Grid_([A-Za-z]+)_.*_model(_\d+)$|_model_python_\d+_\d+$", r"\1\2", label)

@@ -41,6 +41,16 @@ def create(path: str, **arguments: Any) -> None:
         worker.submit(send, "POST", path, **arguments).result()
 
 
+def start_model(algo: str, parameters: dict[str, Any]) -> str:
+    """The key of the job that trains it."""
+    given = {k: literal(v) if isinstance(v, list | dict) else v for k, v in parameters.items()}
+    reply = post(f"/{99 if algo == 'stackedensemble' else 3}/ModelBuilders/{algo}", **given)
+    if not reply.get("job"):
+        errors = [m["message"] for m in reply["messages"] if m["message_type"] == "ERRR"]
+        raise Refused(" ".join(errors))
+    return reply["job"]["key"]["name"]
+
+
 def assign(key: str, expression: str) -> None:
     """H2O copies the columns that other frames hold, so removing `key` harms none of them."""
     create("/99/Rapids", data={"ast": f"(assign {key} {expression})"})

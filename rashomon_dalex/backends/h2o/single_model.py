@@ -15,12 +15,6 @@ def train_gbm(numbers: pd.DataFrame, y: str, **settings: Any) -> Any:
     key = rest.new_key()
     owner = Owner([key])
     with uploaded([Field(name, numbers[name].to_numpy(float)) for name in numbers]) as frame:
-        reply = rest.post(
-            "/3/ModelBuilders/gbm",
-            model_id=key,
-            training_frame=frame,
-            response_column=y,
-            **settings,
-        )
-        rest.await_job(reply["job"]["key"]["name"], lambda _: None)
+        roles = {"model_id": key, "training_frame": frame, "response_column": y}
+        rest.await_job(rest.start_model("gbm", roles | settings), lambda _: None)
     return owner.hold(rest.model(key))

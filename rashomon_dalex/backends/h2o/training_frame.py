@@ -1,4 +1,4 @@
-"""The frame that AutoML trains on: the predictors, then the target, folds and any weights."""
+"""The frame that H2O trains on: the predictors, then the target, folds and any weights."""
 
 from contextlib import AbstractContextManager
 
@@ -9,7 +9,7 @@ from rashomon_dalex.data.dataset import Dataset
 
 
 def role_names(dataset: Dataset) -> dict[str, str]:
-    """The names of the columns that are no predictors, under AutoML's words for their roles."""
+    """The names of the columns that are no predictors, under H2O's words for their roles."""
     wanted = {"response_column": dataset.target.name, "fold_column": "fold"}
     if dataset.weights_name is not None:
         wanted["weights_column"] = str(dataset.weights_name)
@@ -22,19 +22,25 @@ def role_names(dataset: Dataset) -> dict[str, str]:
     return roles
 
 
-def training_frame(dataset: Dataset, folds: Array) -> AbstractContextManager[str]:
+def training_frame(
+    dataset: Dataset, folds: Array, positions: Array | None = None, weight_unit: float = 1
+) -> AbstractContextManager[str]:
+    """`positions` picks some of the rows that are in Python. Weights are divided by their unit."""
     part, target = dataset.partition("train"), dataset.target
     rows, frame = part.rows, part.frame
     predictors = list(map(str, rows.names))
     names = [*predictors, *role_names(dataset).values()]
     if isinstance(frame, LargeFrame):
         y = frame.encoded_target(target.name, target)
-        weights = [] if part.weights_name is None else [str(part.weights_name)]
-        last = frame.columns(frame.names[-1], *weights)
+        last = frame.columns(frame.names[-1])
+        if part.weights_name is not None:
+            last += f" (/ {frame.columns(str(part.weights_name))} {weight_unit!r})"
         joined = f"(cbind {frame.columns(*predictors)} {as_factor(y, target.classes)} {last})"
         return computed(named(joined, names))
+    if positions is not None:
+        rows, folds = rows[positions], folds[positions]
     assert rows.y is not None
-    values = [*rows.x.T, rows.y, folds.astype(float), rows.row_weights]
+    values = [*rows.x.T, rows.y, folds.astype(float), rows.row_weights / weight_unit]
     levels = [column.texts if column.is_categorical else None for column in rows.columns]
     return uploaded(
         list(map(Field, names, values, [*levels, list(target.classes) or None, None, None]))

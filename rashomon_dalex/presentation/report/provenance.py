@@ -21,12 +21,12 @@ def repeatability(training: dict[str, Any]) -> str:
     if training["reproducible"]:
         return (
             f"The training can be repeated exactly: with the seed {seed}, the same data, settings "
-            "and versions, and the same kind of machine. A learner of your own must draw on no "
-            "other source of chance."
+            "and versions, and the same kind of machine (for H2O, with as many cores). A learner "
+            "of your own must draw on no other source of chance."
         )
     return (
-        f"The training may not repeat exactly, even with the seed {seed}: time limits and H2O’s "
-        "deep learning depend on the machine’s load. Keep the saved set, or train with "
+        f"The training may not repeat exactly, even with the seed {seed}: time limits and stock "
+        "AutoML’s networks depend on the machine’s load. Keep the saved set, or train with "
         "reproducible=True (--reproducible)."
     )
 
