@@ -35,7 +35,7 @@ def main() -> None:
     first, profile = timed(ours)
     later = typical(ours)
     found = profile.to_frame().groupby("variable")["estimate"]
-    gap = max(np.abs(found.get_group(name).to_numpy() - curves[name]).max() for name in x)
+    gap = max(np.abs(found.get_group(name).to_numpy() - curves[name]).max() for name in curves)
     print(
         f"woodelf {their_time:.2f} s; ours {first:.2f} s, then {later:.2f} s; largest gap {gap:.0e}"
     )

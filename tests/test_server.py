@@ -185,7 +185,7 @@ def test_ctrl_c_a_dead_server_and_a_killed_python():
 
 def test_a_server_that_runs_out_of_memory_says_so(tmp_path):
     process = python(
-        'rd.automl(pd.concat([data] * 5000), "y", random_state=1)',
+        'rd.automl(pd.concat([data] * 5000), "y", max_rows=None, random_state=1)',
         RASHOMON_H2O_MEMORY="64m",
         TMPDIR=str(tmp_path),
     )
