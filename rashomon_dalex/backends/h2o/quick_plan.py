@@ -21,6 +21,8 @@ from rashomon_dalex.errors import ServerError
 from rashomon_dalex.progress import progress_bar, training_title
 
 MOST_AT_ONCE = 8
+OVERHEAD = 2
+"""Of a run's time over that of its fits, for the estimate: Java compiles, and cores idle."""
 SEED_RANGE = 2**31
 
 
@@ -49,7 +51,7 @@ def train(
     limit, wants_ensembles = options["max_runtime_secs"], ENSEMBLES in options["include_algos"]
     each_ensemble = n_fits * recipes.ensemble_seconds(size) * wants_ensembles
     work = sum(build.seconds for build in builds.values()) + 2 * each_ensemble
-    title = training_title(len(builds), work / min(cores, MOST_AT_ONCE), limit)
+    title = training_title(len(builds), OVERHEAD * work / min(cores, MOST_AT_ONCE), limit)
     # H2O counts a leaf's rows by their weights, so these must average 1.
     weight_unit = float(dataset.train.row_weights.mean())
     with (
