@@ -31,12 +31,12 @@ TABLES = {
 }
 
 
-def default_run(source: str) -> rd.RashomonSet:
-    """All models of a default `automl` run: on a table of `TABLES`, or saved in a folder."""
+def stock_run(source: str) -> rd.RashomonSet:
+    """All models of a stock `automl` run: on a table of `TABLES`, or saved in a folder."""
     if Path(source).is_dir():
         kernels.load()  # as `automl` does while it waits for H2O
         return rd.load(source).with_epsilon(np.inf)
-    return rd.automl(*TABLES[source](), epsilon=np.inf, random_state=1, verbose=False)
+    return rd.automl(*TABLES[source](), plan="stock", epsilon=np.inf, random_state=1, verbose=False)
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:

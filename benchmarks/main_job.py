@@ -44,6 +44,7 @@ def main() -> None:
     parser.add_argument("rows", type=int)
     parser.add_argument("--cluster", action="store_true")
     parser.add_argument("--backend", default="h2o")
+    parser.add_argument("--plan", choices=["quick", "stock"])
     options = parser.parse_args()
     scenario, peaks, done = paper_scenario(1, 4, "regression"), {}, threading.Event()
     threading.Thread(target=watch, args=(peaks, done), daemon=True).start()
@@ -54,6 +55,7 @@ def main() -> None:
         else:
             data = scenario.sample(n=options.rows)
         training = {"backend": options.backend, "random_state": 1, "verbose": False}
+        training |= {"plan": options.plan} if options.plan else {}
         times["automl"], rset = timed(lambda: rd.automl(data, "y", **training))
         times["profile"], profile = timed(lambda: rset.model_profile(verbose=False))
         times["figure"], _ = timed(lambda: profile.plot(path=folder / "profile.pdf"))

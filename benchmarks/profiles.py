@@ -13,9 +13,9 @@ import pandas as pd
 from common import (
     column_types,
     dalex_profiles,
-    default_run,
     grids_of,
     plain_explainers,
+    stock_run,
     timed,
     typical,
 )
@@ -65,7 +65,7 @@ def main() -> None:
     parser.add_argument("--own-automl", action="store_true")
     parser.add_argument("--against", nargs="*", default=["one_upload", "dalex", "partial_plot"])
     arguments = parser.parse_args()
-    rset = default_run(arguments.source)
+    rset = stock_run(arguments.source)
     if arguments.own_automl:
         rset = own_automl(rset)
     rset.model_performance()  # puts a saved set's models on the server, without reading them

@@ -9,9 +9,9 @@ import h2o
 from common import (
     column_types,
     dalex_profiles,
-    default_run,
     grids_of,
     plain_explainers,
+    stock_run,
     timed,
     typical,
 )
@@ -22,7 +22,7 @@ SHAP_ROWS = 100
 
 
 def main() -> None:
-    rset = default_run(sys.argv[1])
+    rset = stock_run(sys.argv[1])
     rset.model_performance()  # puts a saved set's models on the server, without reading them
     reading, _ = timed(lambda: rset.engines)
     print(f"{len(rset)} models; reading them, once per set, took {reading:.2f} s")
