@@ -137,7 +137,7 @@ def test_a_sample_is_called_one_and_survives_saving(table, tmp_path):
 
 def test_automl_splits_and_trains_on_the_cluster(table, largest_download):
     data = table[PREDICTORS].assign(
-        text=np.where(table.index == 5, "seldom", np.where(table["b"] > 3, "p", "q")),
+        text=np.where(table.index == 5, "seldom", np.where(table.index % 2, "p", "q")),
         name=[f"row {i}" for i in table.index],
         flag=table.index == 7,
         same=1,
