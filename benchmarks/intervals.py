@@ -1,7 +1,7 @@
 """Our intervals beside DoubleML's and mgcv's, on the data sets of a finished band study.
 
 pip install doubleml; R needs mgcv.
-python benchmarks/intervals.py STUDY [--gam-repeats R]   the folder of `rashomon-dalex study bands`
+python benchmarks/intervals.py STUDY [--repeats R]       the folder of `rashomon-dalex study bands`
 python benchmarks/intervals.py --time                    ten contrasts, training included
 """
 
@@ -137,14 +137,11 @@ def beside(ours, theirs):
     return table.round(3).to_string()
 
 
-def compare(study, gam_repeats):
+def compare(study, repeats):
     ours = pd.concat(map(pd.read_parquet, (study / "runs").glob("*.parquet")))
     done = list(ours.groupby(["seed", "scenario"]).groups)
     journal = Journal(study / "rivals", BOOSTER)
-    for rival, method, repeats in (
-        (double_ml, "contrast", np.inf),
-        (gam, "corrected", gam_repeats),
-    ):
+    for rival, method in ((double_ml, "contrast"), (gam, "corrected")):
         runs = {f"{rival.__name__}_{n}_{s}": partial(rival, n, s) for s, n in done if s <= repeats}
         print(f"{method} against {rival.__name__}")
         print(beside(ours[ours["method"] == method], journal.run_all(runs, verbose=False)))
@@ -175,7 +172,7 @@ def time_ten_contrasts():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", type=Path, nargs="?")
-    parser.add_argument("--gam-repeats", type=int, default=20)
+    parser.add_argument("--repeats", type=int, default=15)
     parser.add_argument("--time", action="store_true")
     options = parser.parse_args()
-    time_ten_contrasts() if options.time else compare(options.study, options.gam_repeats)
+    time_ten_contrasts() if options.time else compare(options.study, options.repeats)
