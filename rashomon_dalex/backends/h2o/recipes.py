@@ -19,6 +19,7 @@ TREES_PER_CHECK = 20
 ONE_THREAD_ROWS = 200_000
 TYPICAL_ROWS, TYPICAL_COLUMNS = 2_000, 10
 FEWEST_EPOCHS, MOST_EPOCHS = 2, 30
+CHECKED_ROWS, WIDEST_IN_QUARTILE_RANGES = 100_000, 50
 NO_LIFT_TABLE = {"gainslift_bins": 0}
 
 
@@ -26,11 +27,14 @@ class Size(NamedTuple):
     rows: int
     columns: int
     classes: int
+    has_far_values: bool = False
+    """Such as a code of −999, which would leave all other values in one or two even bins."""
 
     @classmethod
     def of(cls, dataset: Dataset, positions: Array | None) -> "Size":
         rows = dataset.partition("train").n_rows if positions is None else len(positions)
-        return cls(rows, len(dataset.columns), len(dataset.target.classes))
+        has_far_values = any(map(_has_far_values, dataset.train.sample(CHECKED_ROWS, 0).x.T))
+        return cls(rows, len(dataset.columns), len(dataset.target.classes), has_far_values)
 
     @property
     def outputs(self) -> int:
@@ -87,7 +91,9 @@ class GBM(Boosting):
     algo = "gbm"
 
     def parameters(self, size: Size) -> dict[str, Any]:
-        return super().parameters(size) | _histograms(self.random_splits)
+        return super().parameters(size) | _histograms(
+            size, self.random_splits and not size.has_far_values
+        )
 
     def seconds(self, size: Size) -> float:
         return self.trees * size.outputs * self.depth * (8e-4 + 1e-8 * size.rows * size.columns)
@@ -108,7 +114,7 @@ class Forest:
             "min_rows": size.leaf_rows(5),
             "mtries": (size.columns + 1) // 2 if size.columns < 30 else -1,
             "score_tree_interval": self.trees,
-            **_histograms(self.family == "XRT"),
+            **_histograms(size, self.family == "XRT"),
             **NO_LIFT_TABLE,
         }
 
@@ -225,8 +231,17 @@ def ensemble_seconds(size: Size) -> float:
     return size.outputs * (0.2 + 1e-5 * size.rows)
 
 
-def _histograms(random_splits: bool) -> dict[str, Any]:
+def _has_far_values(values: Array) -> bool:
+    if len(distinct := np.unique(values[~np.isnan(values)])) < 2:
+        return False
+    middle = np.ptp(np.quantile(distinct, [0.25, 0.75]))
+    return bool(np.ptp(distinct) > WIDEST_IN_QUARTILE_RANGES * middle)
+
+
+def _histograms(size: Size, random_splits: bool) -> dict[str, Any]:
     """H2O's default of 1,024 bins at the root costs more than the rows of a small table."""
+    if size.has_far_values:
+        return {"histogram_type": "Random" if random_splits else "QuantilesGlobal"}
     kind = "Random" if random_splits else "UniformAdaptive"
     return {"histogram_type": kind, "nbins_top_level": 64 if random_splits else 128}
 
