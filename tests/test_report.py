@@ -236,7 +236,7 @@ def test_the_band_for_the_truth_is_shown_at_the_sets_own_epsilon_only(opened, tr
 
 
 def test_a_profile_without_a_total_band_says_so(trained, tmp_path):
-    data, text = written(trained, tmp_path, variables="age", type="accumulated")
+    data, text = written(trained, tmp_path, variables="age", type="conditional")
     assert data["total"] is None and "No confidence band is possible: only partial" in text
 
 
@@ -245,9 +245,7 @@ def test_an_automl_set(opened, trained):
     expected = trained.model_profile(variables=["gender", "age"], N=200).to_frame()
     assert traces(page, 0, "mean")[0]["y"] == list(expected["estimate"][:2])
     text = page.inner_text("main")
-    assert (
-        "rely most on “gender”" in text and "may not repeat exactly, even with the seed 1" in text
-    )
+    assert "rely most on “gender”" in text and "can be repeated exactly: with the seed 1" in text
     assert re.search(
         r"P\(survived = 1\) is lowest at “male” \(0\.2\d*\) and highest at “female”", text
     )
@@ -311,9 +309,10 @@ def test_findings_state_agreement_only_where_there_is_some(lines, tmp_path):
         f"({1.935 + share:.3g}). It is rising, by more than its confidence band and in all 2 "
         "members."
     ) in text
-    assert f"It has {LEVELS[1]} > {LEVELS[0]}, by more than its confidence band and" in text
+    claims = (f"It has {LEVELS[1]} > {LEVELS[k]}, by more than its confidence band" for k in (0, 2))
+    assert any(claim in text for claim in claims)  # those two levels have the same mean
     assert "trained outside this package" in text
-    _, text = written(lines.with_epsilon(np.inf), tmp_path, type="accumulated")
+    _, text = written(lines.with_epsilon(np.inf), tmp_path, type="accumulated", span=0.25)
     assert "No simple shape is clear." in text
 
 
