@@ -14,6 +14,7 @@ from rashomon_dalex.backends.h2o import quick_plan, recipes
 from rashomon_dalex.backends.h2o.options import ALGORITHMS
 from rashomon_dalex.backends.h2o.ownership import all_keys
 from rashomon_dalex.backends.h2o.training_rows import training_positions
+from rashomon_dalex.data.rows import balanced_positions
 from rashomon_dalex.progress import training_title
 from rashomon_dalex.selection.pool import auto_rows
 from rashomon_dalex.studies.configurations import configuration
@@ -111,3 +112,13 @@ def test_the_rows_of_a_profile_grow_with_a_long_table_and_less_with_a_wide_one()
 def test_the_bar_says_how_long_training_may_take():
     assert training_title(20, 33) == "Training 20 models, roughly 30 s"
     assert training_title(1, 700, limit_secs=300) == "Training 1 model, roughly 5 min"
+
+
+def test_a_sample_gives_each_row_the_same_chance_and_keeps_the_mean_outcome():
+    outcomes = np.random.default_rng(0).exponential(size=1000)
+    samples = [balanced_positions(outcomes, 300, seed) for seed in range(400)]
+    assert all(len(np.unique(sample)) == 300 for sample in samples)
+    chances = np.bincount(np.concatenate(samples)) / len(samples)
+    assert chances.std() == pytest.approx(np.sqrt(0.3 * 0.7 / 400), rel=0.1)
+    plain_error = outcomes.std() * np.sqrt(0.7 / 300)
+    assert np.std([outcomes[sample].mean() for sample in samples]) < plain_error / 3

@@ -12,6 +12,7 @@ from rashomon_dalex.data.columns import Column
 from rashomon_dalex.errors import InputError, listing
 
 Schema = tuple[Column, ...]
+OUTCOME_STRATA = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +83,20 @@ def sample_positions(total: int, size: int, seed: int) -> Array:
     if size >= total:
         return np.arange(total)
     return np.sort(np.random.default_rng(seed).choice(total, size, replace=False))
+
+
+def balanced_positions(outcomes: Array, size: int, seed: int) -> Array:
+    """A sample with each range of the outcome in proportion. Every row has the same chance.
+
+    Its mean prediction is then nearer to that of all rows, and so is the level of its curves.
+    """
+    total = len(outcomes)
+    if size >= total:
+        return np.arange(total)
+    rng = np.random.default_rng(seed)
+    edges = np.quantile(outcomes, np.linspace(0, 1, OUTCOME_STRATA + 1), method="lower")
+    order = np.argsort(np.searchsorted(edges, outcomes) + rng.random(total))
+    return np.sort(order[(rng.integers(total) + np.arange(size) * total) // size])
 
 
 def distinct_rows(x: Array) -> tuple[Array, Array]:

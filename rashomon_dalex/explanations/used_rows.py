@@ -11,7 +11,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.backends.registry import as_local_table, as_table
 from rashomon_dalex.data.labelled import as_frame
 from rashomon_dalex.data.partitions import Partition
-from rashomon_dalex.data.rows import Rows, sample_positions
+from rashomon_dalex.data.rows import Rows, balanced_positions, sample_positions
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.results.facts import RowFacts
 from rashomon_dalex.selection.pool import Selection
@@ -42,10 +42,14 @@ class UsedRows:
         if source == "all" and dataset.full_frames:
             positions = _in_proportion(*parts)
             held = held[positions]
-        rows = held.sample(size, seed)
+        rows = held
+        if size is not None and size < len(held):
+            picked = balanced_positions(
+                np.zeros(len(held)) if held.y is None else held.y, size, seed
+            )
+            rows, positions = held[picked], positions[picked]
         if not rows.row_weights.any():
             raise InputError("All the sampled rows have weight 0. Raise N.")
-        positions = positions[sample_positions(len(held), len(rows), seed)]
         return cls(source, parts, held, rows, None if source == "given" else positions)
 
     @classmethod
