@@ -19,7 +19,7 @@ PYTHON = SCRIPTS / "python"
 
 R_VERSION = "4.5"
 R_PACKAGES = ["DALEX", "generics", "ggplot2", "haven", "knitr", "ranger", "reticulate"]
-R_PACKAGES += ["codetools", "rlang", "rmarkdown", "rpart", "testthat"]
+R_PACKAGES += ["codetools", "rlang", "rmarkdown", "roxygen2", "rpart", "testthat", "tinytable"]
 R_PACKAGES += ["hardhat", "mlr3", "parsnip", "recipes", "rsample", "tune"]
 R_PACKAGES += ["workflows", "workflowsets"]
 R_IS_COMPLETE = f"""

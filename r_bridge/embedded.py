@@ -104,7 +104,7 @@ def _install() -> Path:
     """A library in R's temporary folder, so that the R code always matches this Python code."""
     folder = Path(call("tempfile", "rashomon")[0])
     source, library = folder / PACKAGE, folder / "library"
-    shutil.copytree(SOURCE, source)
+    shutil.copytree(SOURCE, source, ignore=shutil.ignore_patterns("tools"))
     library.mkdir()
     description = source / "DESCRIPTION"
     text = re.sub(r" *reticulate \(.*\),\n", "", description.read_text(encoding="utf-8"))

@@ -9,24 +9,12 @@ from typing import Any
 import rashomon_dalex as rd
 from r_bridge import callbacks, values, wire
 from r_bridge.models import RLearner, RModel
+from r_bridge.words import in_r_words
+from rashomon_dalex.data.variable_labels import ATTRS_KEY
 from rashomon_dalex.errors import InputError, RashomonWarning, not_among
 from rashomon_dalex.rashomon_set import RashomonSet
 from rashomon_dalex.results.table import Table
 from rashomon_dalex.storage import folder, manifest
-
-IN_R_WORDS = {
-    "rashomon_dalex.automl": "rashomon_automl()",
-    "rashomon_dalex.fit": "rashomon_fit()",
-    "test=(X, y)": "test=list(X, y)",
-    "groups={'age': [50]}": "groups=list(age = 50)",
-    "values={'age': (40, 60)}": "values=list(age = c(40, 60))",
-    "as in {'age': 40}": "as in list(age = 40)",
-    "=True": "=TRUE",
-    "=False": "=FALSE",
-    "=None": "=NULL",
-    "pass None": "pass NULL",
-}
-"""The remedies that errors name, as R spells them."""
 
 _sets: dict[str, RashomonSet] = {}
 """The sets that R holds, by a random key that no other session can have."""
@@ -43,31 +31,44 @@ def serve(request: Any, call_r: callbacks.Transport) -> bytearray:
         except KeyboardInterrupt:
             reply["interrupted"] = True
         except Exception as error:
-            reply["error"] = {"type": type(error).__name__, "message": _in_r_words(str(error))}
+            reply["error"] = {"type": type(error).__name__, "message": in_r_words(str(error))}
     reply["warnings"] = list(dict.fromkeys(str(warning.message) for warning in caught))
     dropped = callbacks.dropped_functions
     reply["dropped"] = [dropped.pop() for _ in range(len(dropped))]
     return wire.dumps(values.encode(reply))
 
 
-def _run(owner: Any, name: str, arguments: list[Any], named: Any, dropped: list[str]) -> Any:
+def _run(
+    owner: Any,
+    name: str,
+    arguments: list[Any],
+    named: Any,
+    dropped: list[str],
+    is_quiet: bool = False,
+) -> Any:
     for key in dropped:
         _sets.pop(key, None)
-    found = _saved_files if name == "saved_files" else getattr(rd if owner is None else owner, name)
+    own: dict[str, Any] = {
+        "saved_files": _saved_files,
+        "read_with_labels": _read_with_labels,
+        "table_cells": values.table_cells,
+    }
+    found = own.get(name) or getattr(rd if owner is None else owner, name)
     parameters = inspect.signature(found).parameters
     if parameters and all(each.kind != each.VAR_KEYWORD for each in parameters.values()):
         for unknown in (key for key in named or () if key not in parameters):
             raise not_among("argument", unknown, list(parameters))
+    if is_quiet and ("verbose" in parameters or name == "report"):  # a knitted document has no bars
+        named = {"verbose": False} | (named or {})
     value = found(*arguments, **(named or {}))
     if isinstance(value, Table):
         return values.summary_of(value)
     return str(value) if hasattr(value, "__fspath__") else value
 
 
-def _in_r_words(message: str) -> str:
-    for python, r in IN_R_WORDS.items():
-        message = message.replace(python, r)
-    return message
+def _read_with_labels(path: str, **options: Any) -> dict[str, Any]:
+    frame = rd.read(path, **options)
+    return {"data": frame, "labels": frame.attrs.get(ATTRS_KEY, {})}
 
 
 def _saved_files(path: str) -> list[str]:

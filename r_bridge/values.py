@@ -17,12 +17,14 @@ from r_bridge.frames import (
     encode_frame,
 )
 from r_bridge.wire import Type, Vector, strings
+from r_bridge.words import in_r_words
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.presentation import ggplot
 from rashomon_dalex.presentation.results import Result, restore
+from rashomon_dalex.results.cells import text_cells
 from rashomon_dalex.results.table import Table
 
-FACTORS = ["variable", "variable2", "level", "level2", "group", "class", "model", "model2"]
+FACTORS = ["variable", "variable2", "other", "level", "level2", "group", "class", "model", "model2"]
 """Keys that become factors, so that a hand-made ggplot keeps their order."""
 
 Reviver = Callable[[Any], Any]
@@ -67,9 +69,21 @@ def summary_of(table: Table) -> Vector:
     summary.attributes |= {
         "class": strings("rashomon_summary", "data.frame"),
         "header": strings(*table.header),
-        "notes": strings(*table.notes),
+        "notes": strings(*map(in_r_words, table.notes)),
+        "headings": strings(json.dumps(list((table.headings or {}).items()))),
     }
     return summary
+
+
+def table_cells(frame: pd.DataFrame, headings: str, digits: int) -> dict[str, Any]:
+    """A summary as the text of a journal's table. `headings` is from `summary_of`."""
+    heads = {
+        k if isinstance(k, str) else tuple(k): text for k, text in json.loads(headings or "[]")
+    }
+    options = {"digits": digits, "index": False}
+    cells, is_number = text_cells(frame, heads, str, options, minus="−")
+    numbered = cells.set_axis([f"column{j}" for j in range(cells.shape[1])], axis=1)
+    return {"cells": numbered, "heads": list(cells), "is_number": is_number}
 
 
 def _result(result: Result) -> Vector:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rashomon_dalex.backends.registry import automl_trainer, learner_trainer
+from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.presentation.results import Result, restore
 from rashomon_dalex.rashomon_set import RashomonSet
 from rashomon_dalex.selection import storage
@@ -15,7 +16,8 @@ from rashomon_dalex.selection.plan import TrainingPlan, checked_seed
 from rashomon_dalex.selection.pool import scorer_of
 from rashomon_dalex.selection.ranking import check_meaning
 from rashomon_dalex.storage import folder
-from rashomon_dalex.verbs import check_contrast, check_profile, with_defaults
+from rashomon_dalex.verbs import Checks
+from rashomon_dalex.verbs.arguments import with_defaults
 
 
 def automl(
@@ -54,19 +56,15 @@ def automl(
     return _plan_automl(**locals()).run()
 
 
-class Plan:
+class Plan(Checks):
     """A training run whose data and options have passed every check."""
 
     def __init__(self, plan: TrainingPlan) -> None:
         self._plan = plan
 
-    def check_profile(self, **options: Any) -> None:
-        """Raise now what `model_profile` would raise for these options after the training."""
-        check_profile(self._plan.dataset, options)
-
-    def check_contrast(self, **options: Any) -> None:
-        """Raise now what `model_contrast` would raise for these options after the training."""
-        check_contrast(self._plan.dataset, options)
+    @property
+    def _dataset(self) -> Dataset:
+        return self._plan.dataset
 
     def run(self) -> RashomonSet:
         return RashomonSet._of(self._plan.run())

@@ -5,6 +5,9 @@ from difflib import get_close_matches
 from numbers import Real
 from typing import Any
 
+MOST_CHOICES = 60
+"""Enough for all the options of any call. Only a list of columns or levels is longer."""
+
 
 class InputError(ValueError):
     """The data or an option cannot be used as given."""
@@ -33,7 +36,9 @@ def not_among(what: str, value: Any, valid: Collection[Any]) -> InputError:
     by_text = {str(option).casefold(): option for option in valid}
     nearest = get_close_matches(str(value).casefold(), by_text, n=1, cutoff=0.5)
     hint = f" Did you mean {by_text[nearest[0]]!r}?" if nearest else ""
-    return InputError(f"Unknown {what} {value!r}.{hint} Choose from {listing(valid)}.")
+    return InputError(
+        f"Unknown {what} {value!r}.{hint} Choose from {listing(valid, MOST_CHOICES)}."
+    )
 
 
 def check_choice(name: str, value: Any, valid: Collection[Any]) -> None:

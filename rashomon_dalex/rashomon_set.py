@@ -3,23 +3,31 @@
 from collections.abc import Hashable
 from dataclasses import asdict, replace
 from functools import cached_property
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from rashomon_dalex.data.dataset import Dataset
+from rashomon_dalex.errors import InputError
+from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.presentation import wording
+from rashomon_dalex.presentation.labels import Labels
+from rashomon_dalex.presentation.methods import methods
+from rashomon_dalex.presentation.results import Result
 from rashomon_dalex.results.table import Table
 from rashomon_dalex.selection import storage
 from rashomon_dalex.selection.assembly import rank_fitted
 from rashomon_dalex.selection.member_explainers import explainer
-from rashomon_dalex.selection.pool import Selection, check_epsilon
+from rashomon_dalex.selection.pool import Selection
 from rashomon_dalex.selection.set_facts import SetFacts
-from rashomon_dalex.verbs import Verbs
+from rashomon_dalex.selection.tolerance import check_epsilon, select
+from rashomon_dalex.verbs import Checks, Verbs
 
 
-class RashomonSet(Verbs):
+class RashomonSet(Verbs, Checks):
     """The models whose score on held-out rows is within ε of the best.
 
     `models` is an H2OAutoML, an H2O grid, or a list or `{label: model}` dict of H2O models, dalex
@@ -54,13 +62,17 @@ class RashomonSet(Verbs):
             metric=metric,
             check_calibration=check_calibration,
         )
-        self._selection = Selection(pool, epsilon, epsilon_type)
+        self._selection = select(pool, epsilon, epsilon_type)
 
     @classmethod
     def _of(cls, selection: Selection) -> "RashomonSet":
         rset = cls.__new__(cls)
         rset._selection = selection
         return rset
+
+    @property
+    def _dataset(self) -> Dataset:
+        return self._selection.dataset
 
     @property
     def leaderboard(self) -> Table:
@@ -124,8 +136,8 @@ class RashomonSet(Verbs):
 
     def with_epsilon(self, epsilon: float, epsilon_type: str | None = None) -> "RashomonSet":
         """Another set over the same models. Nothing is trained or scored again."""
-        epsilon_type = epsilon_type or self._selection.epsilon_type
-        return self._of(replace(self._selection, epsilon=epsilon, epsilon_type=epsilon_type))
+        own = self._selection
+        return self._of(select(own.pool, epsilon, epsilon_type or own.epsilon_type, own.engine))
 
     def with_engine(self, engine: str) -> "RashomonSet":
         """The same set, scored by the models' own "predict", or in process if exact ("auto")."""
@@ -134,7 +146,7 @@ class RashomonSet(Verbs):
     def rows(self, data: Any = "all", *, N: Any = None, random_state: int = 0) -> pd.DataFrame:
         """The rows that a verb uses for these arguments, with the target and any weights."""
         dataset = self._selection.dataset
-        rows = self._used_rows(data, N, random_state).rows
+        rows = UsedRows.of(self._selection, data, self._selection.sample_size(N), random_state).rows
         frame, target = rows.to_frame(), dataset.target
         if rows.weights is not None:
             frame[dataset.weights_name] = rows.weights
@@ -152,9 +164,11 @@ class RashomonSet(Verbs):
         board = self._selection.leaderboard().set_index("label").drop(columns="model_id")
         board = board if self._selection.pool.excluded else board.drop(columns="excluded")
         title = f"Rashomon set: {self._selection.dataset.target.response}"
-        return Table.of(
-            board, [title, *wording.set_lines(self.facts, self.best)], self._selection.notes()
-        )
+        header = [title, *wording.set_lines(self.facts, self.best)]
+        if (stability := self._selection.stability()) is not None and len(board) > 1:
+            board.insert(3, "stability", stability.round(2))
+            header.append(wording.stability_line(stability, len(self)))
+        return Table.of(board, header, self._selection.notes())
 
     def __repr__(self) -> str:
         return repr(self.summary())
@@ -162,14 +176,62 @@ class RashomonSet(Verbs):
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
 
-    def report(self, path: str | PathLike[str], *, overwrite: bool = False, **options: Any) -> Path:
-        """Write one HTML file that works offline. `options` go to `model_profile`."""
+    def methods(self, *results: Result) -> str:
+        """A paragraph for a paper's methods section, with its references.
+
+        It gives the rows, the split, the folds, the models, ε, the seed and the versions.
+
+        Args:
+            results: Those that the paper shows, whose estimators and intervals it then describes.
+                Without any, it describes the defaults.
+
+        Example:
+            print(rset.methods(rset.model_profile(), rset.model_parts("conditional")))
+        """
+        for result in results:
+            if not isinstance(result, Result) or not _same_set(result.facts.set, self.facts):
+                raise InputError("methods takes results of this set, at the same ε.")
+        return methods(self._selection, results)
+
+    def report(
+        self,
+        path: str | PathLike[str],
+        *,
+        overwrite: bool = False,
+        labels: Labels | None = None,
+        **options: Any,
+    ) -> Path:
+        """Write one HTML file for a colleague, which works offline.
+
+        Args:
+            path: The file to write.
+            overwrite: Replace the file if it exists.
+            labels: Names for variables and levels, as in a result's `with_labels`.
+            options: Those of `model_profile`, for single variables.
+
+        Returns:
+            The path.
+        """
         from rashomon_dalex.presentation.report.page import write_report  # plotly loads slowly
 
-        write_report(self, Path(path), overwrite=overwrite, **options)
+        write_report(self, Path(path), options, labels, overwrite=overwrite)
         return Path(path)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write a folder that `rashomon_dalex.load` opens: the data, ranking and models."""
+        """Write a folder that `rashomon_dalex.load` opens: the data, the ranking and the models.
+
+        Args:
+            path: The folder to write.
+            overwrite: Replace saved work that is there. Your own files in the folder stay.
+
+        Returns:
+            The path.
+        """
         storage.save(self._selection, Path(path), overwrite=overwrite)
         return Path(path)
+
+
+def _same_set(recorded: SetFacts | None, own: SetFacts) -> bool:
+    """A result may have other labels, and R or a file may have changed the types of its settings."""
+    marks = attrgetter("size", "n_models", "best_score", "n_ranking_rows")
+    return recorded is not None and marks(recorded) == marks(own)

@@ -1,1 +1,12 @@
 __version__ = "0.2.0"
+
+
+def versions(*libraries: str) -> dict[str, str]:
+    """Of this package, Python, and those of these distributions that are installed."""
+    import platform
+    from importlib import metadata
+
+    found = {"rashomon_dalex": __version__, "Python": platform.python_version()}
+    for name in libraries:
+        found |= {name: one.version for one in metadata.distributions(name=name)}
+    return found

@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 
 import rashomon_dalex as rd
-from rashomon_dalex.explanations.cross_fitting import fold_scorers
+from rashomon_dalex.selection.held_out import fold_scorers
 from rashomon_dalex.studies.bands import SCENARIOS
 from rashomon_dalex.studies.scenarios import POST
 

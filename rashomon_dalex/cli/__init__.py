@@ -10,12 +10,12 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from rashomon_dalex.cli import contrast, explain, inspect_file, r_script, study
+from rashomon_dalex.cli import analyses, contrast, explain, inspect_file, r_script, study
 from rashomon_dalex.cli.parser import PROGRAM, Parser
 from rashomon_dalex.errors import InputError, ModelError, RashomonWarning, ServerError
 from rashomon_dalex.version import __version__
 
-COMMANDS = (explain, contrast, inspect_file, r_script, study)
+COMMANDS = (explain, contrast, analyses, inspect_file, r_script, study)
 FLAGS = {
     "overwrite=True": "--overwrite",
     "trust=True": "--trust",

@@ -1,4 +1,4 @@
-"""`rashomon-dalex explain` and `contrast`: check everything, train, save, and write the results."""
+"""Every command that needs a set: check everything, train, save, and write the results."""
 
 import inspect
 import tempfile
@@ -23,6 +23,7 @@ def run(flags: JobFlags, options: Namespace, job: outputs.Job) -> None:
     is_dalexs = options.source in sources.DALEX_DATA
     is_saved = (source / MANIFEST).is_file() or (source.is_dir() and not is_dalexs)
     figure = flags.figure.given(options)
+    labels = dict(figure.pop("labels", ())) or None
     FigureOptions.checked(**figure)
     _connect(options)
     obtain = (_from_saved_set if is_saved else _from_table)(flags, options, job)
@@ -39,7 +40,7 @@ def run(flags: JobFlags, options: Namespace, job: outputs.Job) -> None:
         _save(rset, set_folder, overwrite=options.overwrite)
     for name in files if options.overwrite else ():
         (out / name).unlink(missing_ok=True)  # if a later step fails, it would pass for this run's
-    text = job.write(out, rset, figure)
+    text = job.write(outputs.Folder(out, figure, labels), rset)
     if not options.quiet:
         print(text)
 
@@ -107,8 +108,10 @@ def _from_saved_set(flags: JobFlags, options: Namespace, job: outputs.Job) -> Se
             raise InputError(f"{group.flag(name)} does not apply: the set is trained already.")
     if options.target is not None:
         check_choice("target of this set", options.target, [saved.info["target"]])
-    tolerance = flags.selection.given(options)
-    rset = saved.with_epsilon(tolerance.pop("epsilon", saved.epsilon), **tolerance)
+    rset = saved
+    if tolerance := flags.selection.given(options):
+        epsilon = "auto" if saved.facts.epsilon_is_auto else saved.epsilon
+        rset = saved.with_epsilon(**{"epsilon": epsilon} | tolerance)
     job.check(rset)
     return lambda: rset
 

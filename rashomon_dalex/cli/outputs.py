@@ -1,4 +1,4 @@
-"""What `rashomon-dalex explain` and `contrast` compute from a set, and the files they write."""
+"""What the commands compute from a set, and the files they write."""
 
 from argparse import Namespace
 from dataclasses import dataclass
@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 from rashomon_dalex.api import Plan
 from rashomon_dalex.cli.parser import JobFlags
 from rashomon_dalex.errors import InputError
+from rashomon_dalex.presentation.panels import null_value
 from rashomon_dalex.presentation.results import Result
 from rashomon_dalex.rashomon_set import RashomonSet
-from rashomon_dalex.results.table import write_csv
+from rashomon_dalex.results.table import Table, write_csv
 from rashomon_dalex.storage.folder import new_file
 
 SET = "set"
@@ -18,10 +19,41 @@ REPORT = "report.html"
 
 
 @dataclass(frozen=True)
+class Folder:
+    """Where results go, and how they look."""
+
+    path: Path
+    figure: dict[str, Any]
+    labels: dict[str, str] | None
+
+    def write_result(self, result: Result, name: str) -> None:
+        """The tidy table keeps the data's own names, for programs."""
+        write_csv(result.to_frame(), self.path / f"{name}.csv")
+        figure = self.figure | ({"percent": None} if null_value(result.facts) == 1 else {})
+        for kind in ("pdf", "png"):
+            result.plot(path=self.path / f"{name}.{kind}", labels=self.labels, **figure)
+
+    def write_text(self, name: str, *lines: str) -> None:
+        with new_file(self.path / name, overwrite=True) as draft:
+            draft.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+    def write_words(self, rset: RashomonSet, result: Result, name: str, *sentences: str) -> None:
+        shown = result.with_labels(self.labels)
+        words = [f"Caption of the figure: {shown.caption()}", f"Methods: {rset.methods(shown)}"]
+        self.write_text(f"{name}.txt", "\n\n".join(filter(None, ["\n".join(sentences), *words])))
+
+    def write_tables(self, tables: dict[str, Table]) -> str:
+        """As LaTeX. Returns the text to print."""
+        for name, table in tables.items():
+            table.to_latex(self.path / f"{name}.tex", notes=True)
+        return "\n\n".join([*map(repr, tables.values()), f"Results are in {self.path}."])
+
+
+@dataclass(frozen=True)
 class Profiles:
     files: ClassVar = (
         *(f"{name}.{kind}" for name in ("profile", "relative") for kind in ("csv", "pdf", "png")),
-        *("summary.csv", "leaderboard.csv", REPORT),
+        *("profile.txt", "summary.csv", "leaderboard.csv", REPORT),
     )
     options: dict[str, Any]
     relative: dict[str, Any]
@@ -40,18 +72,20 @@ class Profiles:
     def check(self, source: Plan | RashomonSet) -> None:
         source.check_profile(**self.options, **self.relative)
 
-    def write(self, out: Path, rset: RashomonSet, figure: dict[str, Any]) -> str:
+    def write(self, out: Folder, rset: RashomonSet) -> str:
         """Returns the text to print."""
         from rashomon_dalex.presentation.report.page import render  # plotly loads slowly
 
         profile = rset.model_profile(**self.options)
-        _write_result(profile, out, "profile", figure)
-        write_csv(profile.summary().reset_index(), out / "summary.csv")
-        write_csv(rset.leaderboard, out / "leaderboard.csv")
-        _write_text(render(rset, profile, self.options), out / REPORT)
+        out.write_result(profile, "profile")
+        out.write_words(rset, profile, "profile")
+        write_csv(profile.summary().reset_index(), out.path / "summary.csv")
+        write_csv(rset.leaderboard, out.path / "leaderboard.csv")
+        out.write_text(REPORT, render(rset, profile, self.options, out.labels))
         if self.relative:
-            _write_result(profile.relative_to(**self.relative), out, "relative", figure)
-        return f"{profile.summary()!r}\n\nResults are in {out}. Open {out / REPORT} first."
+            out.write_result(profile.relative_to(**self.relative), "relative")
+        where = f"Results are in {out.path}. Open {out.path / REPORT} first."
+        return f"{profile.summary(labels=out.labels)!r}\n\n{where}"
 
 
 @dataclass(frozen=True)
@@ -69,25 +103,72 @@ class Contrasts:
     def check(self, source: Plan | RashomonSet) -> None:
         source.check_contrast(**self.options)
 
-    def write(self, out: Path, rset: RashomonSet, figure: dict[str, Any]) -> str:
+    def write(self, out: Folder, rset: RashomonSet) -> str:
         """Returns the text to print."""
         contrast = rset.model_contrast(**self.options)
-        tables = {"contrast": contrast.summary()}
+        shown = contrast.with_labels(out.labels)
+        tables = {"contrast": shown.summary()}
         if "differences" in contrast.tables:
-            tables["differences"] = contrast.summary("differences")
-            write_csv(contrast.to_frame("differences"), out / "differences.csv")
+            tables["differences"] = shown.summary("differences")
+            write_csv(contrast.to_frame("differences"), out.path / "differences.csv")
         if "covariance" in contrast.tables:
-            write_csv(contrast.covariance, out / "covariance.csv", index=True)
-        for name, table in tables.items():
-            table.to_latex(out / f"{name}.tex", notes=True)
-        lines = [*contrast.sentences(), "", f"Caption of the figure: {contrast.caption()}", ""]
-        _write_text("\n".join(lines), out / "contrast.txt")
-        _write_result(contrast, out, "contrast", figure)
-        return "\n\n".join([*map(repr, tables.values()), f"Results are in {out}."])
+            write_csv(contrast.covariance, out.path / "covariance.csv", index=True)
+        out.write_words(rset, contrast, "contrast", *shown.sentences())
+        out.write_result(contrast, "contrast")
+        return out.write_tables(tables)
 
 
-Job = Profiles | Contrasts
-ALL_FILES = (*Profiles.files, *Contrasts.files)
+@dataclass(frozen=True)
+class Analysis:
+    """Importance, interactions or diagnostics."""
+
+    name: str
+    options: dict[str, Any]
+
+    @classmethod
+    def of(cls, name: str, flags: JobFlags, options: Namespace) -> "Analysis":
+        given = (
+            flags.verb.given(options) if name == "diagnostics" else _verb_options(flags, options)
+        )
+        return cls(name, {"type": "difference"} | given if name == "importance" else given)
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        own = [f"{self.name}.{kind}" for kind in ("csv", "pdf", "png", "tex", "txt")]
+        return *own, *VERBS[self.name][1]
+
+    def check(self, source: Plan | RashomonSet) -> None:
+        source.check(VERBS[self.name][0], **self.options)
+
+    def write(self, out: Folder, rset: RashomonSet) -> str:
+        """Returns the text to print."""
+        result = getattr(rset, VERBS[self.name][0])(**self.options)
+        out.write_result(result, self.name)
+        out.write_words(rset, result, self.name)
+        tables = {self.name: result.summary(labels=out.labels)}
+        if self.name == "interactions":
+            write_csv(result.to_frame("variables"), out.path / "interacting_variables.csv")
+        if self.name == "diagnostics":
+            for name in ("calibration", "residuals"):
+                write_csv(result.to_frame(name), out.path / f"{name}.csv")
+            shared = {"data": "held_out"} | {k: v for k, v in self.options.items() if k != "bins"}
+            scores = rset.model_performance(**shared)
+            write_csv(scores.to_frame("models"), out.path / "performance.csv")
+            tables["performance"] = scores.summary("set", labels=out.labels)
+        return out.write_tables(tables)
+
+
+VERBS = {
+    "importance": ("model_parts", ()),
+    "interactions": ("model_interactions", ("interacting_variables.csv",)),
+    "diagnostics": (
+        "model_diagnostics",
+        ("calibration.csv", "residuals.csv", "performance.csv", "performance.tex"),
+    ),
+}
+"""By command, its verb and any further files."""
+Job = Profiles | Contrasts | Analysis
+ALL_FILES = (*Profiles.files, *Contrasts.files, *(f for n in VERBS for f in Analysis(n, {}).files))
 
 
 def _verb_options(flags: JobFlags, options: Namespace, *by_column: str) -> dict[str, Any]:
@@ -100,14 +181,3 @@ def _verb_options(flags: JobFlags, options: Namespace, *by_column: str) -> dict[
     if cuts := [{name: points} for name, *points in given.pop("cut", [])]:
         given["groups"] = [*given.get("groups", []), *cuts]
     return given
-
-
-def _write_result(result: Result, out: Path, name: str, figure: dict[str, Any]) -> None:
-    write_csv(result.to_frame(), out / f"{name}.csv")
-    for kind in ("pdf", "png"):
-        result.plot(path=out / f"{name}.{kind}", **figure)
-
-
-def _write_text(text: str, path: Path) -> None:
-    with new_file(path, overwrite=True) as draft:
-        draft.write_text(text, encoding="utf-8")

@@ -60,7 +60,11 @@ def _training(parser: argparse.ArgumentParser) -> Flags:
     add("--keep", "COLUMN", "predictors to use though they look like IDs", **SEVERAL)
     add("--task", "TASK", "regression or classification (default: from the target)")
     add("--positive-class", "CLASS", "whose probability is shown (default: the last)")
-    add("--metric", "NAME", "rmse, mse, mae, r2, auc, aucpr, accuracy or logloss")
+    add(
+        "--metric",
+        "NAME",
+        "rmse, mse, mae, r2, poisson_deviance, auc, aucpr, accuracy, logloss or brier",
+    )
     add("--keep-miscalibrated", None, "let models whose predictions are far off be members")
     add("--max-models", "N", "besides the ensembles (default: 20)", type=int)
     add("--max-runtime-secs", "N", "0 for no limit (default; 360 with plan=stock)", type=int)
@@ -79,7 +83,10 @@ def _training(parser: argparse.ArgumentParser) -> Flags:
 
 def _selection(parser: argparse.ArgumentParser) -> Flags:
     flags = Flags(parser, "the Rashomon set")
-    flags.add("--epsilon", "E", "how far from the best a member may be (default: 0.05)", type=float)
+    about = (
+        "how far from the best a member may be (default: 0.05), or auto: as far as chance allows"
+    )
+    flags.add("--epsilon", "E", about, type=number_or_word)
     flags.add("--epsilon-type", "TYPE", "relative (default) or absolute")
     return flags
 
@@ -89,6 +96,10 @@ def _figure(parser: argparse.ArgumentParser) -> Flags:
     flags.add("--width", "WIDTH", "single (89 mm), double (183 mm) or mm", type=number_or_word)
     flags.add("--theme", "THEME", "paper (default), grey or drwhy")
     flags.add("--font-size", "POINTS", "of the text", type=float)
+    about = "a variable or level, and its name in figures, tables and captions"
+    flags.add("--label", "WORD", about, dest="labels", nargs=2, action="append")
+    flags.add("--percent", None, "show the values as percentages")
+    flags.add("--ylim", "END", "the two ends of the values' axis", nargs=2, type=float)
     return flags
 
 

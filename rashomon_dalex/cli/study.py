@@ -8,6 +8,7 @@ from rashomon_dalex.cli.parser import Flags
 
 STUDIES = {
     "bands": ("band_study", "how often bands and contrasts hold the truth"),
+    "inference": ("inference_study", "how often importance, interactions, fit and ε are right"),
     "simulations": ("simulation_study", "the paper's simulations, in any of its configurations"),
     "real-data": ("real_data_study", "the paper's tables for a folder of files or an OpenML suite"),
     "rows": ("rows_study", "training against test rows, as in the Stata Blog post"),
@@ -43,11 +44,14 @@ def _add_own_flags(name: str, flags: Flags) -> None:
         flags.add("--tasks", "TASK", "regression, classification", nargs="+")
         flags.add("--setups", "K", "1, 2, 3", nargs="+", type=int)
         flags.add("--variances", "V", "of the noise (default 1 4 9)", nargs="+", type=float)
+    if name in ("bands", "inference"):
+        flags.add("--scenarios", "NAME", "default: all those of docs/coverage.md", nargs="+")
     if name == "bands":
-        flags.add("--scenarios", "NAME", "default: all that judge the bands", nargs="+")
         flags.add("--without-folds", None, "judge the band that the test rows alone give")
     if name != "rows":
-        flags.add("--backend", "NAME", "h2o or fast (default: fast for bands, and otherwise h2o)")
+        flags.add(
+            "--backend", "NAME", "h2o or fast (default: h2o, but fast for bands and inference)"
+        )
     if name != "real-data":
         flags.add("--repeats", "R", "data sets per scenario", type=int)
     if name != "rows":

@@ -14,12 +14,10 @@ from rashomon_dalex.errors import listing
 from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.inference.bands import Band
-from rashomon_dalex.results.base import frame_of
+from rashomon_dalex.results.base import RANGE, frame_of
 from rashomon_dalex.results.curves import variable_facts
-from rashomon_dalex.results.facts import Facts, PresentCounts, VariableFacts, band_facts
+from rashomon_dalex.results.facts import BandFacts, Facts, PresentCounts, VariableFacts, band_facts
 from rashomon_dalex.selection.pool import Entry, Selection
-
-RANGE = Band("range")
 
 F = TypeVar("F", bound=Facts)
 
@@ -58,6 +56,15 @@ def describe(
         **band_facts(band, len(members)),
         **more,
     )
+
+
+def with_intervals(facts: F, level: float, why_not: str | None) -> F:
+    """The facts of a result whose `conf_low` and `conf_high` are confidence intervals, if any."""
+    if why_not:
+        return replace(facts, why_no_confidence=why_not)
+    name = f"{100 * level:.4g}% confidence interval"
+    band = BandFacts("corrected", level, shows_members=True, name=name)
+    return replace(facts, band=band, band_has_test_rows_only=facts.rows[0].source == "test")
 
 
 def present_counts(rows: Rows, positions: Iterable[int]) -> PresentCounts:

@@ -17,20 +17,20 @@ from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import listing
 from rashomon_dalex.explanations.averages import partial_dependence
 from rashomon_dalex.explanations.comparisons import Comparison
-from rashomon_dalex.explanations.context import RANGE, describe, present_counts
+from rashomon_dalex.explanations.context import describe, present_counts, with_intervals
 from rashomon_dalex.explanations.contrast_options import ContrastOptions
-from rashomon_dalex.explanations.cross_fitting import MOST_ROWS
 from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.explanations.true_curves import NoConfidenceBand, TrueCurve, true_curves
 from rashomon_dalex.explanations.used_rows import UsedRows
 from rashomon_dalex.inference.estimate import Estimate, linked, unlinked
 from rashomon_dalex.limits import check_memory
 from rashomon_dalex.progress import progress_bar
-from rashomon_dalex.results.base import CONFIDENCE, combine, frame_of
+from rashomon_dalex.results.base import CONFIDENCE, RANGE, combine, frame_of
 from rashomon_dalex.results.contrast import COLUMNS, KEYS, ContrastData, term_names
-from rashomon_dalex.results.facts import BandFacts, ContrastFacts
+from rashomon_dalex.results.facts import ContrastFacts
 from rashomon_dalex.scoring.query import Query, Sweep
 from rashomon_dalex.scoring.threads import one_blas_thread
+from rashomon_dalex.selection.held_out import MOST_ROWS
 from rashomon_dalex.selection.pool import Selection
 
 ROWS_PER_PROFILE_ROW = 10
@@ -79,17 +79,8 @@ def contrast(selection: Selection, options: ContrastOptions) -> ContrastData:
         if groups.names is not None:
             tables["differences"] = _differences(len(groups), options, keys, found)
     facts = _facts(selection, options, used_rows, groups, _on_lacking(tables["estimates"]))
-    if why_no_confidence:
-        return ContrastData(tables, replace(facts, why_no_confidence=why_no_confidence))
-    level = options.band.level
-    name = f"{100 * level:.4g}% confidence interval"
-    facts = replace(
-        facts,
-        estimator="corrected",
-        band=BandFacts("corrected", level, shows_members=True, name=name),
-        band_has_test_rows_only=selection.pool.folds is None,
-    )
-    return ContrastData(tables, facts)
+    facts = facts if why_no_confidence else replace(facts, estimator="corrected")
+    return ContrastData(tables, with_intervals(facts, options.band.level, why_no_confidence))
 
 
 def _used_rows(selection: Selection, options: ContrastOptions) -> UsedRows:

@@ -9,13 +9,13 @@ import pandas as pd
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.columns import Column, level_text
 from rashomon_dalex.data.rows import Rows
-from rashomon_dalex.explanations.context import RANGE, crossed, describe, with_classes
+from rashomon_dalex.explanations.context import crossed, describe, with_classes
 from rashomon_dalex.explanations.shapley import TOLERANCE, shap_values
 from rashomon_dalex.explanations.used_rows import UsedRows, single_rows
 from rashomon_dalex.inference.agreement import sign_agreement
 from rashomon_dalex.limits import check_memory, check_result_size
 from rashomon_dalex.progress import progress_bar
-from rashomon_dalex.results.base import combine
+from rashomon_dalex.results.base import RANGE, combine
 from rashomon_dalex.results.contributions import ContributionsData
 from rashomon_dalex.results.curves import grid_texts
 from rashomon_dalex.results.facts import ShapFacts

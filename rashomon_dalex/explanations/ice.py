@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rashomon_dalex.explanations.context import RANGE, crossed, describe, value_keys, with_classes
+from rashomon_dalex.explanations.context import crossed, describe, value_keys, with_classes
 from rashomon_dalex.explanations.grids import GridRule
 from rashomon_dalex.explanations.used_rows import UsedRows, single_rows
 from rashomon_dalex.limits import check_result_size
-from rashomon_dalex.results.base import combine
+from rashomon_dalex.results.base import RANGE, combine
 from rashomon_dalex.results.facts import IceFacts
 from rashomon_dalex.results.ice import IceData
 from rashomon_dalex.scoring.query import Query

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rashomon_dalex.explanations.context import RANGE, describe, with_classes
+from rashomon_dalex.explanations.context import describe, with_classes
 from rashomon_dalex.explanations.used_rows import single_rows
 from rashomon_dalex.limits import check_result_size
-from rashomon_dalex.results.base import combine
+from rashomon_dalex.results.base import RANGE, combine
 from rashomon_dalex.results.facts import PredictionFacts
 from rashomon_dalex.results.prediction import PredictionData
 from rashomon_dalex.selection.metrics import predicted_class

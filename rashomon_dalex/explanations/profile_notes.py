@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from rashomon_dalex.arrays import Array
+from rashomon_dalex.data.columns import Column
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.inference import diagnostics
+from rashomon_dalex.limits import MAX_GROUPS
 from rashomon_dalex.scoring.query import Query
 
 CORRELATION_ROWS = 2_000
 MOST_NAMED = 8
+MOST_UNCUT_VALUES = 4
 
 
 def cancelling(rows: Rows, grids: Sequence[Grid], ice: Array) -> list[str]:
@@ -27,12 +31,31 @@ def cancelling(rows: Rows, grids: Sequence[Grid], ice: Array) -> list[str]:
                 splitter = diagnostics.best_splitter(own, rows.x, is_categorical, sweep.position)
                 remedy = "No single variable splits them."
                 if splitter is not None:
-                    remedy = f"{columns[splitter].name!r} splits them best."
+                    remedy = _remedy(rows, *splitter)
                 notes[sweep.position] = (
                     f"Single rows' curves for {columns[sweep.position].name!r} cancel out in the "
                     f'average, which hides their size; plot(geom="ice") shows them. {remedy}'
                 )
     return list(notes.values())
+
+
+def _remedy(rows: Rows, position: int, below: float, above: float) -> str:
+    column, values = rows.columns[position], rows.x[:, position]
+    groups = repr(column.name)
+    if len(np.unique(values)) > (MAX_GROUPS if column.is_categorical else MOST_UNCUT_VALUES):
+        if column.is_categorical:
+            return f"{column.name!r} splits them best, but has too many levels for groups."
+        above = below if np.isnan(above) else above  # missing values get a group of their own
+        groups = f"{{{column.name!r}: [{_cut(column, below, above, np.nanstd(values))!r}]}}"
+    return f"{column.name!r} splits them best: pass groups={groups}."
+
+
+def _cut(column: Column, below: float, above: float, spread: float) -> float | str:
+    """A short value between the two, or near them."""
+    if column.kind == "date":
+        return pd.Timestamp(above, unit="ms").date().isoformat()
+    digits = 1 - int(np.floor(np.log10(spread)))
+    return float(round((below + above) / 2, digits)) + 0.0
 
 
 def correlated(query: Query) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import ModelError
-from rashomon_dalex.explanations.cross_fitting import HeldOut
+from rashomon_dalex.explanations.cross_fitting import held_out_curves, held_out_for
 from rashomon_dalex.explanations.grids import Grid
 from rashomon_dalex.explanations.groups import Groups
 from rashomon_dalex.explanations.local_effects import accumulation
@@ -23,6 +23,7 @@ from rashomon_dalex.inference.dependence import Predictors
 from rashomon_dalex.inference.estimate import Estimate
 from rashomon_dalex.inference.sandwich import Sample, sums_by
 from rashomon_dalex.scoring.query import Sweep
+from rashomon_dalex.selection.held_out import HeldOut
 from rashomon_dalex.selection.pool import Selection
 
 MOST_POINTS = 501
@@ -62,10 +63,10 @@ def true_curves(
         raise NoConfidenceBand(f"it takes grids of up to {MOST_POINTS} values")
     target = selection.dataset.target
     try:
-        held_out = HeldOut.of(selection, used_rows, few_members=few_members)
+        held_out = held_out_for(selection, used_rows, few_members=few_members)
         by_group = [_Group(held_out, w, grids, target) for w in groups.weights(held_out.rows)]
         sweeps = [knots(held_out, grid) for grid in grids]
-        for number, curves in enumerate(held_out.curves(sweeps, bar)):
+        for number, curves in enumerate(held_out_curves(held_out, sweeps, bar)):
             for place, group in enumerate(by_group):
                 estimates, reasons = group.estimates(
                     grids[number], sweeps[number], curves, accumulated
@@ -92,7 +93,7 @@ class _Group:
         self, held_out: HeldOut, weights: Array, grids: Sequence[Grid], target: Target
     ) -> None:
         self.which, self.grids, self.target = np.flatnonzero(weights), grids, target
-        self.rows, self.units = held_out.rows[self.which], held_out.units[self.which]
+        self.rows, self.units = held_out.rows[self.which], held_out.codes[self.which]
         self.weights = weights[self.which] / weights.max(initial=1e-300)
         self.n_held_out = len(weights)
 

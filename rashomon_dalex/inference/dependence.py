@@ -34,12 +34,12 @@ class Predictors:
         is_first = np.diff(self._owners, prepend=-1) > 0
         self._is_factor = is_first | np.repeat(is_discrete, sizes)
 
-    def expected(self, position: int, responses: Array, used: Array) -> Array:
-        """Each row's expected `responses` given the columns other than that at `position`.
+    def expected(self, position: int | list[int], responses: Array, used: Array) -> Array:
+        """Each row's expected `responses` given the columns other than any at `position`.
 
         `responses` are functions of that column, in the rows of the mask `used`.
         """
-        others = self._owners != position
+        others = ~np.isin(self._owners, position)
         step = -(-used.sum() // MOST_SEARCHED_ROWS)
         searched = np.flatnonzero(used)[::step]
         search = _Search(self._terms[searched] * others, responses[::step])

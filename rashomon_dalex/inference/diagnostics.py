@@ -22,21 +22,25 @@ def cancels_out(ice: Array, prediction_sd: float) -> bool:
     return bool(len(ice) >= FEWEST_ROWS and material and kept < CANCELLED_SHARE * individual)
 
 
-def best_splitter(ice: Array, x: Array, is_categorical: list[bool], own: int) -> int | None:
-    """The column whose one cut best separates the curves' shapes, if any does."""
+def best_splitter(
+    ice: Array, x: Array, is_categorical: list[bool], own: int
+) -> tuple[int, float, float] | None:
+    """The column whose one cut best separates the curves' shapes, and its values on either side."""
     centred = ice - ice.mean(axis=1, keepdims=True)
     centred -= centred.mean(axis=0)
     shape = np.linalg.svd(centred, full_matrices=False)[0][:, 0]
-    explained = np.zeros(x.shape[1])
+    explained, sides = np.zeros(x.shape[1]), {}
     for j in set(range(x.shape[1])) - {own}:
-        _, codes = np.unique(x[:, j], return_inverse=True)
+        values, codes = np.unique(x[:, j], return_inverse=True)
         counts, sums = np.bincount(codes), np.bincount(codes, shape)
         if is_categorical[j] and len(counts) > len(x) / 10:
             continue  # that many levels can separate anything
         order = np.argsort(sums / counts) if is_categorical[j] else np.arange(len(counts))
         left, total = np.cumsum(counts[order])[:-1], np.cumsum(sums[order])[:-1]
-        explained[j] = (total**2 * len(x) / (left * (len(x) - left))).max(initial=0)
-    return int(explained.argmax()) if explained.max() >= EXPLAINED_SHARE else None
+        if len(gains := total**2 * len(x) / (left * (len(x) - left))):
+            explained[j], sides[j] = gains.max(), values[order][gains.argmax() :][:2]
+    best = int(explained.argmax())
+    return (best, *sides[best]) if explained[best] >= EXPLAINED_SHARE else None
 
 
 def strong_partners(x: Array) -> dict[int, tuple[int, float]]:

@@ -42,7 +42,7 @@ class Variable:
         responses = np.hstack(columns).astype(float)
         return responses - responses[: self.n_rows].mean(axis=0)
 
-    def expected(self, predictors: Predictors, position: int) -> Array:
+    def expected(self, predictors: Predictors, position: int | list[int]) -> Array:
         """All rows x `responses`."""
         responses = self.responses[: self.n_rows]
         # Place, spread and levels are searched apart, so that each gets only the terms it needs.

@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from rashomon_dalex.presentation import contrasts, wording
+from rashomon_dalex.presentation import contrasts, inference_words, wording
 from rashomon_dalex.presentation.panels import as_texts, drawn_bands, names_each_row, with_gaps
 from rashomon_dalex.results.contrast import ContrastData
 from rashomon_dalex.results.contributions import ContributionsData
 from rashomon_dalex.results.curves import value_text
+from rashomon_dalex.results.diagnostics import DiagnosticsData
 from rashomon_dalex.results.disagreement import DisagreementData
 from rashomon_dalex.results.facts import Facts, ProfileFacts, ShapFacts
 from rashomon_dalex.results.ice import IceData
 from rashomon_dalex.results.importance import ImportanceData
+from rashomon_dalex.results.interactions import InteractionData
 from rashomon_dalex.results.performance import PerformanceData
 from rashomon_dalex.results.prediction import PredictionData
 from rashomon_dalex.results.profile import ProfileData
@@ -143,10 +145,9 @@ def _surface(result: SurfaceData, options: Options) -> tuple[str, str | None]:
     facts = result.facts
     has_spread = len(facts.labels) > 1 and options.get("side_panel", True)
     spread = ", and beside it the largest less the smallest" * has_spread
-    return (
-        f"{wording.title(result)}{_by_groups(facts)}. Colours show {_models(facts)}{spread}.",
-        None,
-    )
+    alone = " Each variable's own effect, its mean over the grid of the other, is taken out."
+    subject = f"{wording.title(result)}{_by_groups(facts)}. Colours show {_models(facts)}{spread}."
+    return subject + alone * facts.is_interaction_only, None
 
 
 def _ice(result: IceData, _: Options) -> tuple[str, str | None]:
@@ -159,13 +160,45 @@ def _ice(result: IceData, _: Options) -> tuple[str, str | None]:
 
 
 def _importance(result: ImportanceData, options: Options) -> tuple[str, str | None]:
+    result = result.as_increases()
     facts = result.facts
     values = f"Values are {_of_models(facts)}.{_background(facts)}"
     if options.get("geom") == "beeswarm":
         return f"SHAP values: {facts.response}. Each point is one row. {values}", None
     response = f", for {wording.inline(facts.response)}" * (facts.type == "shap")
-    rounds = f" Losses are means over {facts.B} shuffles." if facts.B and facts.B > 1 else ""
-    return f"{wording.title(result)}{response}. {values}{rounds}", "Each interval"
+    draws = "draws" if facts.type == "conditional" else "shuffles"
+    rounds = f" Losses are means over {facts.B} {draws}." if facts.B and facts.B > 1 else ""
+    meanings = inference_words.method(facts, tests=False)
+    return " ".join(
+        [f"{wording.title(result)}{response}. {values}{rounds}", *_marks(facts), *meanings]
+    ), None
+
+
+def _interactions(result: InteractionData, _: Options) -> tuple[str, str | None]:
+    facts = result.facts
+    opening = f"{wording.title(result)}, strongest first. Values are {_of_models(facts)}."
+    return " ".join([opening, *_marks(facts), *inference_words.method(facts)]), None
+
+
+def _diagnostics(result: DiagnosticsData, _: Options) -> tuple[str, str | None]:
+    facts, is_number = result.facts, result.facts.set.task == "regression"
+    shown = "mean residual" if is_number else "observed share"
+    sentences = [
+        f"{wording.title(result)}. Predictions are {_of_models(facts)}.",
+        f"Large points show the {shown} in bins of rows with similar predictions"
+        + f", each with a {facts.band.name}" * inference_words.has_intervals(facts)
+        + ".",
+        "Thin lines show the same for each model." * (len(facts.labels) > 1),
+        "The second panel sets the residuals' quantiles against the normal's." * is_number,
+        *inference_words.calibration_sentences(result),
+    ]
+    return " ".join(filter(None, sentences)), None
+
+
+def _marks(facts: Facts) -> list[str]:
+    """Of a figure with a line for each item."""
+    lines = [f"Each line is a {facts.band.name}."] * inference_words.has_intervals(facts)
+    return lines + ["Small points are the single models.", OF_MEMBERS] * (len(facts.labels) > 1)
 
 
 def _contributions(result: ContributionsData, _: Options) -> tuple[str, str | None]:
@@ -180,7 +213,11 @@ def _performance(result: PerformanceData, options: Options) -> tuple[str, str | 
     is_test = result.facts.rows[0].source == result.facts.set.ranked_on == "test"
     optimism = " These rows chose the set, so its scores are a little optimistic." * is_test
     sizes = ", and the size of the Rashomon set at each ε" * options.get("side_panel", True)
-    return f"Scores of all models{sizes}.{optimism}", None
+    lines = f" Each line is a {result.facts.band.name} for that model's score on new rows."
+    return (
+        f"Scores of all models{sizes}.{lines * inference_words.has_intervals(result.facts)}{optimism}",
+        None,
+    )
 
 
 def _prediction(result: PredictionData, _: Options) -> tuple[str, str | None]:
@@ -259,6 +296,8 @@ SUBJECTS: dict[str, Callable[[Any, Options], tuple[str, str | None]]] = {
     "surface": _surface,
     "ice": _ice,
     "importance": _importance,
+    "interactions": _interactions,
+    "diagnostics": _diagnostics,
     "contributions": _contributions,
     "performance": _performance,
     "prediction": _prediction,

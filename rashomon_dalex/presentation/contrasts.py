@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.presentation import wording
-from rashomon_dalex.results.cells import Headings, p_text
+from rashomon_dalex.results.cells import Headings, p_clause
 from rashomon_dalex.results.contrast import ContrastData
 from rashomon_dalex.results.facts import ContrastFacts
 
-MOST_DECIMALS = 12
 DIFFERENCE_NAMES = {
     "difference": "difference",
     "ratio": "ratio of ratios",
@@ -48,7 +47,7 @@ def headings(facts: ContrastFacts, *, of_differences: bool) -> Headings:
         "group": "Group" if facts.groups_are_cut else ", ".join(facts.groups or ()),
         "reference_group": "Against",
         "estimate": wording.capital(measure),
-        ("conf_low", "conf_high"): _interval_name(facts),
+        ("conf_low", "conf_high"): wording.interval_name(facts),
         "p_value": "p",
         ("members_low", "members_high"): "Models' range",
     }
@@ -89,7 +88,7 @@ def forest_rows(contrast: ContrastData) -> pd.DataFrame:
 
 def numbers_heading(facts: ContrastFacts) -> str:
     """Over the forest plot's column of numbers."""
-    interval = f" ({_interval_name(facts)})" * (facts.estimator == "corrected")
+    interval = f" ({wording.interval_name(facts)})" * (facts.estimator == "corrected")
     return wording.capital(wording.SCALE_NAMES[facts.scale]) + interval
 
 
@@ -108,19 +107,21 @@ def _sentence(facts: ContrastFacts, row: Any) -> str:
     estimate, support = _quoted(facts, row, sign or 1)
     if facts.variables[row["variable"]].kind != "categorical":
         change = {1: "rises", -1: "falls", 0: "changes"}[sign]
-        span = f"from {row['variable']} {row['reference']} to {row['value']}"
+        span = f"from {facts.label(row['variable'])} {row['reference']} to {row['value']}"
         return f"{opening} {outcome} {change} by {estimate} {span}{support}."
     if sign:
         side = "higher" if sign > 0 else "lower"
         return f"{opening} {outcome} is {estimate} {side} {value} than {reference}{support}."
-    pair = f"{row['variable']} = {row['value']} against {row['reference']}"
+    pair = f"{facts.label(row['variable'])} = {row['value']} against {row['reference']}"
     return f"{opening} {outcome} differs by {estimate} for {pair}{support}."
 
 
 def _of_groups(facts: ContrastFacts, row: Any) -> str:
     own, other = (f"rows with {_group(facts, row[key])}" for key in ("group", "reference_group"))
     measure = wording.compared(_outcome(facts, row), facts.scale)
-    subject = f"the {measure} ({row['variable']}: {row['value']} vs {row['reference']})"
+    subject = (
+        f"the {measure} ({facts.label(row['variable'])}: {row['value']} vs {row['reference']})"
+    )
     if np.isnan(row["estimate"]):
         return _lacking(f"{subject} between {own} and {other}", row)
     estimate, support = _quoted(facts, row)
@@ -153,16 +154,12 @@ def _odds(probability: str) -> str:
 
 def _ends(facts: ContrastFacts, row: Any) -> tuple[str, str]:
     if facts.variables[row["variable"]].kind == "categorical":
-        return f"for {row['variable']} = {row['value']}", f"for {row['reference']}"
-    return f"at {row['variable']} {row['value']}", f"at {row['reference']}"
+        return f"for {facts.label(row['variable'])} = {row['value']}", f"for {row['reference']}"
+    return f"at {facts.label(row['variable'])} {row['value']}", f"at {row['reference']}"
 
 
 def _group(facts: ContrastFacts, name: str) -> str:
     return wording.part_name(facts, "group", name)
-
-
-def _interval_name(facts: ContrastFacts) -> str:
-    return f"{100 * facts.band.level:.4g}% CI"
 
 
 def _quoted(facts: ContrastFacts, row: Any, sign: int = 1) -> tuple[str, str]:
@@ -170,18 +167,12 @@ def _quoted(facts: ContrastFacts, row: Any, sign: int = 1) -> tuple[str, str]:
     estimate, *limits = _numbers(facts, row, sign)
     if not limits:
         return estimate, " (no confidence interval)"
-    p = p_text(row["p_value"])
-    p = f"p < {p[1:]}" if p.startswith("<") else f"p = {p}"
-    return estimate, f" ({_interval_name(facts)} {' to '.join(limits)}; {p})"
+    p = p_clause(row["p_value"])
+    return estimate, f" ({wording.interval_name(facts)} {' to '.join(limits)}; {p})"
 
 
 def _numbers(facts: ContrastFacts, row: Any, sign: int = 1) -> list[str]:
     """The estimate and any limits, to the second digit of the nearer limit's distance."""
     estimate = sign * row["estimate"]
     limits = sorted(sign * row[end] for end in ("conf_low", "conf_high") if end in row)
-    step = min((abs(limit - estimate) for limit in limits), default=abs(estimate) / 10)
-    if facts.scale != "difference":  # a ratio keeps two digits, however near 0 it is
-        step = min(step, estimate, *limits)
-    decimals = 1 - np.floor(np.log10(step)) if 0 < step < np.inf else 2
-    style = f"z,.{int(max(decimals, 0))}f" if decimals <= MOST_DECIMALS else "z.2g"
-    return [format(value, style).replace("-", "−") for value in (estimate, *limits)]
+    return wording.rounded(estimate, limits, is_ratio=facts.scale != "difference")

@@ -5,9 +5,15 @@ from typing import Any
 
 import pandas as pd
 
+from rashomon_dalex.limits import MAX_COLUMNS
 from rashomon_dalex.presentation import captions, contrasts, panels, wording
+from rashomon_dalex.presentation.fit_marks import fit_marks, layer_names
+from rashomon_dalex.presentation.item_rows import interaction_rows
 from rashomon_dalex.results.base import ResultData
 from rashomon_dalex.results.contrast import ContrastData, term_names
+from rashomon_dalex.results.diagnostics import DiagnosticsData
+from rashomon_dalex.results.importance import ImportanceData
+from rashomon_dalex.results.interactions import InteractionData
 
 PLACE_COLUMNS = ["variable", "x", "level"]
 GAP_COLUMNS = [*PLACE_COLUMNS, "group", "class", "model"]
@@ -18,6 +24,8 @@ def caption(result: ResultData) -> str:
 
 
 def drawing(result: ResultData) -> dict[str, Any]:
+    if isinstance(result, ImportanceData):
+        result = result.as_increases()
     facts, are_named = result.facts, panels.names_each_row(result)
     return {
         "main": wording.main_name(facts),
@@ -32,8 +40,28 @@ def drawing(result: ResultData) -> dict[str, Any]:
         "many_rows": None if are_named else wording.many_rows_name(result),
         "null_value": panels.null_value(facts),
         **(_forest(result) if isinstance(result, ContrastData) else {}),
+        **_marks(result),
         **(_curve_panels(result) if result.kind in ("profile", "ice") else {}),
     }
+
+
+def _marks(result: ResultData) -> dict[str, Any]:
+    match result:
+        case DiagnosticsData():
+            titles, marks = fit_marks(result)
+            return {
+                "fit_panels": pd.DataFrame(titles),
+                "marks": marks,
+                "layers": layer_names(result),
+            }
+        case InteractionData():
+            items, members = interaction_rows(result, None, MAX_COLUMNS)
+        case ImportanceData():
+            items = result.tables["estimates"].reset_index(drop=True).dropna(subset="rank_low")
+            items, members = items.reset_index(drop=True), result.member_values()[:, items.index]
+        case _:
+            return {}
+    return {"items": items, "members": members, "offsets": panels.cloud_offsets(len(members))}
 
 
 def _forest(result: ContrastData) -> dict[str, Any]:

@@ -7,10 +7,17 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
+from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import check_choice
 from rashomon_dalex.results.base import ResultData
 from rashomon_dalex.results.curves import grid_texts, grid_values, is_code
-from rashomon_dalex.results.facts import ContrastFacts, Facts, ProfileFacts, VariableFacts
+from rashomon_dalex.results.facts import (
+    ContrastFacts,
+    Facts,
+    ImportanceFacts,
+    ProfileFacts,
+    VariableFacts,
+)
 
 MOST_NAMED_ROWS = {"ice": 6, "prediction": 30}
 """More rows' curves are drawn thin, without bands. More predictions are sorted into a curve."""
@@ -43,12 +50,19 @@ def drawn_bands(facts: Facts) -> list[DrawnBand]:
 
 
 def null_value(facts: Facts) -> float | None:
-    """Where a figure of comparisons has its line of no difference. At 1, its axis is a log one."""
+    """Where a figure of comparisons has its line of no difference. Ratios have it at 1."""
+    if isinstance(facts, ImportanceFacts):
+        return float(facts.type == "ratio")
     if isinstance(facts, ContrastFacts) or (
         isinstance(facts, ProfileFacts) and (facts.reference or facts.center)
     ):
         return float(facts.scale != "difference")
     return None
+
+
+def cloud_offsets(n_members: int) -> Array:
+    """How far below an item's line each member's point stands, so that equal ones show apart."""
+    return 0.1 + 0.24 * ((0.5 + 0.618 * np.arange(n_members)) % 1)
 
 
 def is_one_model(facts: Facts) -> bool:
@@ -131,7 +145,8 @@ def points_as_levels(curves: Data) -> Data:
         drawn[name] = replace(variable, kind=kind, codes=[], two_valued=False)
         if variable.codes:
             panel = CODES_PANEL.format(name)
-            drawn[panel] = CodesPanel(panel, "categorical", of=name)
+            label = CODES_PANEL.format(variable.label or name)
+            drawn[panel] = CodesPanel(panel, "categorical", label=label, of=name)
     if drawn == variables:
         return curves
     flags = [name for name, variable in variables.items() if variable.two_valued]

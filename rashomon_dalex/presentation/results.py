@@ -1,17 +1,20 @@
 """The results that users get: the data, with a title, a printed summary, a caption and a figure."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
 
 from rashomon_dalex.errors import InputError, check_choice
 from rashomon_dalex.presentation import captions, contrasts, summaries, wording
+from rashomon_dalex.presentation.labels import Labels, with_labels
 from rashomon_dalex.results.base import ResultData
 from rashomon_dalex.results.contrast import ContrastData
 from rashomon_dalex.results.contributions import ContributionsData
+from rashomon_dalex.results.diagnostics import DiagnosticsData
 from rashomon_dalex.results.disagreement import DisagreementData
 from rashomon_dalex.results.ice import IceData
 from rashomon_dalex.results.importance import ImportanceData
+from rashomon_dalex.results.interactions import InteractionData
 from rashomon_dalex.results.migration import up_to_date
 from rashomon_dalex.results.performance import PerformanceData
 from rashomon_dalex.results.prediction import PredictionData
@@ -28,9 +31,26 @@ class Result(ResultData):
     def title(self) -> str:
         return wording.title(self)
 
-    def summary(self) -> Table:
-        """A DataFrame that also prints the set, the rows used and any notes."""
-        return summaries.summary(self)
+    def summary(self, *, labels: Labels | None = None) -> Table:
+        """A table for a journal, which also prints the set, the rows used and any notes.
+
+        Args:
+            labels: Names for readers, as in `with_labels`.
+        """
+        return summaries.summary(self.with_labels(labels))
+
+    def with_labels(self, labels: Labels | None) -> Self:
+        """The same result, with the names that readers should see in its figure, table and caption.
+
+        Args:
+            labels: `{name: text}` names a variable, the target, or a level wherever it occurs.
+                `{variable: {level: text}}` names one variable's levels, and with its own name among
+                them its title too. Groups and classes follow their variables' labels.
+
+        Example:
+            profile.with_labels({"age": "Age (years)", "gender": {"male": "Men", "female": "Women"}})
+        """
+        return self if labels is None else with_labels(self, labels)
 
     def plot(self, *others: "Result", **options: Any) -> "Figure":
         """A matplotlib Figure. An option that is None takes its default.
@@ -41,8 +61,11 @@ class Result(ResultData):
             height: Millimetres. By default, what the panels need.
             font_size: Points; 8 by default.
             theme: "paper" (the default), "grey" or "drwhy".
-            labels: `{variable: label}`.
-            ylabel: The label of the values.
+            labels: Names for variables, levels and groups, as in `with_labels`.
+            title: A line above the figure.
+            ylabel: The title of the values' axis.
+            ylim: The ends of that axis, such as (0, 1). None keeps an end automatic.
+            percent: Show the values as percentages. `ylim` stays in the values' own unit.
             letters: True letters the panels a, b, c; or give your own, as in "ABC".
             legend: False leaves it out.
             ncol: The number of columns of panels.
@@ -52,7 +75,8 @@ class Result(ResultData):
         Options of some figures:
             variables: Which to draw, in order. Not for performance, predictions or disagreement.
             scales: "shared" (the default) or "free". Not for performance or disagreement.
-            geom: For importance, "bars" (the default) or, of SHAP values, "beeswarm".
+            max_vars: For importance and interactions, how many of the strongest to draw.
+            geom: For importance, "points" (the default), "bars" or, of SHAP values, "beeswarm".
             rows: For `predict_parts`, the rows to draw.
             metric: For performance, the metric to draw.
         """
@@ -62,11 +86,12 @@ class Result(ResultData):
 
     def caption(self, *others: "Result", **options: Any) -> str:
         """The caption of the figure that `plot` draws from the same arguments."""
-        if others or options:
-            from rashomon_dalex.presentation.figures.dispatch import checked_options
+        if not (others or options):
+            return captions.caption(self)
+        from rashomon_dalex.presentation.figures.dispatch import checked
 
-            options = checked_options(self, others, options)[1]
-        return captions.caption(self, *others, **options)
+        results, _, own = checked([self, *others], options)
+        return captions.caption(*results, **own)
 
     def __repr__(self) -> str:
         return repr(self.summary())
@@ -87,10 +112,19 @@ class RashomonProfile(Result, ProfileData):
         """None for dalex's bare tables."""
         return wording.type_name(self.facts) or None
 
-    def summary(self, style: Literal["variables", "paper"] = "variables") -> Table:
-        """A row for each curve; with `"paper"`, one row in the columns of the paper's tables."""
+    def summary(
+        self, style: Literal["variables", "paper"] = "variables", *, labels: Labels | None = None
+    ) -> Table:
+        """A table for a journal, which also prints the set, the rows used and any notes.
+
+        Args:
+            style: "variables" gives a row for each curve, and "paper" one row in the columns of
+                the tables of Cavus, van Rijn and Biecek.
+            labels: Names for readers, as in `with_labels`.
+        """
         check_choice("style", style, ["variables", "paper"])
-        return summaries.paper_summary(self) if style == "paper" else super().summary()
+        table = summaries.paper_summary if style == "paper" else summaries.summary
+        return table(self.with_labels(labels))
 
     def disagreement(self, k: int = 3) -> "RashomonDisagreement":
         """The disparity index of each pair of members, and the `k` most different members."""
@@ -124,8 +158,8 @@ class RashomonProfile(Result, ProfileData):
             best: Draw the best model's curve. By default, unless several curves share a panel.
             rug: Mark a sample of the observed values.
             options: Those of every figure, which docs/figures.md describes:
-                path, width, height, font_size, theme, labels, ylabel, letters, legend, ncol, dpi
-                and ax.
+                path, width, height, font_size, theme, labels, title, ylabel, ylim, percent, letters, legend,
+                ncol, dpi and ax.
         """
         layers = {"members": members, "truth": truth, "geom": geom, "best": best, "rug": rug}
         layout = {"variables": variables, "scales": scales, "center": center, "names": names}
@@ -135,10 +169,20 @@ class RashomonProfile(Result, ProfileData):
 class RashomonContrast(Result, ContrastData):
     __doc__ = ContrastData.__doc__
 
-    def summary(self, table: Literal["estimates", "differences"] = "estimates") -> Table:
-        """A journal table of the contrasts or, with "differences", of those between groups."""
+    def summary(
+        self,
+        table: Literal["estimates", "differences"] = "estimates",
+        *,
+        labels: Labels | None = None,
+    ) -> Table:
+        """A table for a journal, with notes on what the numbers mean.
+
+        Args:
+            table: "estimates" for the contrasts, or "differences" for those between groups.
+            labels: Names for readers, as in `with_labels`.
+        """
         check_choice("table", table, ["estimates", "differences"])
-        return summaries.contrast_summary(self, table)
+        return summaries.contrast_summary(self.with_labels(labels), table)
 
     def sentences(self) -> list[str]:
         """A sentence for a paper on each contrast, and then on each difference between groups."""
@@ -160,6 +204,48 @@ class RashomonIce(Result, IceData):
 class RashomonImportance(Result, ImportanceData):
     __doc__ = ImportanceData.__doc__
 
+    def summary(self, *, labels: Labels | None = None) -> Table:
+        """A table for a journal, most important first, with notes on what the numbers mean.
+
+        Args:
+            labels: Names for readers, as in `with_labels`.
+        """
+        labelled = self.with_labels(labels)
+        return summaries.inference_summary(labelled, labelled.summary_frame())
+
+
+class RashomonInteractions(Result, InteractionData):
+    __doc__ = InteractionData.__doc__
+
+    def summary(
+        self,
+        table: Literal["estimates", "variables"] = "estimates",
+        *,
+        labels: Labels | None = None,
+    ) -> Table:
+        """A table for a journal, strongest first, with notes on what the numbers mean.
+
+        Args:
+            table: "estimates" for the pairs, or "variables" for each against all others.
+            labels: Names for readers, as in `with_labels`.
+        """
+        check_choice("table", table, ["estimates", "variables"])
+        labelled = self.with_labels(labels)
+        return summaries.inference_summary(labelled, labelled.summary_frame(table))
+
+
+class RashomonDiagnostics(Result, DiagnosticsData):
+    __doc__ = DiagnosticsData.__doc__
+
+    def summary(self, *, labels: Labels | None = None) -> Table:
+        """The calibration intercept and slope, as a table for a journal.
+
+        Args:
+            labels: Names for readers, as in `with_labels`.
+        """
+        labelled = self.with_labels(labels)
+        return summaries.inference_summary(labelled, labelled.summary_frame())
+
 
 class RashomonContributions(Result, ContributionsData):
     __doc__ = ContributionsData.__doc__
@@ -167,6 +253,21 @@ class RashomonContributions(Result, ContributionsData):
 
 class RashomonPerformance(Result, PerformanceData):
     __doc__ = PerformanceData.__doc__
+
+    def summary(
+        self, table: Literal["models", "set"] = "models", *, labels: Labels | None = None
+    ) -> Table:
+        """A table for a journal, which also prints the set, the rows used and any notes.
+
+        Args:
+            table: "models" for every model's scores, or "set" for the members' mean scores with
+                their confidence intervals.
+            labels: Names for readers, as in `with_labels`.
+        """
+        check_choice("table", table, ["models", "set"])
+        if table == "models":
+            return super().summary(labels=labels)
+        return summaries.inference_summary(self.with_labels(labels), self.set_frame())
 
 
 class RashomonPrediction(Result, PredictionData):

@@ -1,8 +1,11 @@
 """The sentences above and below a result's printed summary."""
 
-from rashomon_dalex.presentation import contrasts, wording
+import pandas as pd
+
+from rashomon_dalex.presentation import contrasts, inference_words, wording
 from rashomon_dalex.presentation.panels import drawn_bands
 from rashomon_dalex.results.base import ResultData
+from rashomon_dalex.results.cells import Headings
 from rashomon_dalex.results.contrast import ContrastData
 from rashomon_dalex.results.contributions import ContributionsData
 from rashomon_dalex.results.curves import value_text
@@ -12,6 +15,8 @@ from rashomon_dalex.results.prediction import PredictionData
 from rashomon_dalex.results.profile import ProfileData
 from rashomon_dalex.results.table import Table
 
+WITH_INTERVALS = ["contrast", "importance", "interactions", "diagnostics", "performance"]
+"""The notes of these kinds say what their intervals and ranges are."""
 COLUMNS = {
     "conf_width": "the mean width of the confidence band",
     "mean_width": "the mean width of the models' disagreement, which is no measure of confidence",
@@ -28,7 +33,27 @@ def summary(result: ResultData) -> Table:
     table = result.summary_frame()
     meanings = [f"{name}: {text}." for name, text in COLUMNS.items() if name in table]
     key = [" ".join(meanings)] if meanings and drawn_bands(result.facts) else []
-    return Table.of(table, _header(result), [*result.notes, *key])
+    return _table(result, table, [*result.notes, *key])
+
+
+def inference_summary(result: ResultData, table: pd.DataFrame) -> Table:
+    """Of importance, interactions or fit."""
+    facts, key = result.facts, inference_words.method(result.facts)
+    if len(facts.labels) > 1 and {"lower", "members_low"}.intersection(table):
+        key.append(inference_words.NO_INTERVAL)
+    notes = [*result.notes, *[" ".join(key)] * bool(key)]
+    return _table(result, table, notes, inference_words.headings(facts))
+
+
+def _table(
+    result: ResultData, frame: pd.DataFrame, notes: list[str], headings: Headings | None = None
+) -> Table:
+    facts = result.facts
+    for key in {"variable", "variable2", "other"}.intersection(
+        frame.index.names if facts.is_labelled else ()
+    ):
+        frame = frame.rename(index=lambda name: facts.label(str(name)), level=key)
+    return Table.of(frame, _header(result), notes, headings)
 
 
 def contrast_summary(contrast: ContrastData, table: str) -> Table:
@@ -40,7 +65,7 @@ def contrast_summary(contrast: ContrastData, table: str) -> Table:
         relation = "less" if facts.scale == "difference" else "divided by"
         key.insert(0, f"Each estimate is the first group's contrast {relation} the second's.")
     headings = contrasts.headings(facts, of_differences=of_differences)
-    return Table.of(frame, _header(contrast), [*contrast.notes, " ".join(key)], headings)
+    return _table(contrast, frame, [*contrast.notes, " ".join(key)], headings)
 
 
 def paper_summary(profile: ProfileData) -> Table:
@@ -57,15 +82,16 @@ def paper_summary(profile: ProfileData) -> Table:
 
 def _header(result: ResultData) -> list[str]:
     facts = result.facts
-    lines = [wording.title(result), *_set_lines(facts)]
+    shown = result.as_increases() if isinstance(result, ImportanceData) else result
+    lines = [wording.title(shown), *_set_lines(facts)]
     if facts.rows:
         lines.append("Rows: " + "; ".join(map(wording.rows_used, facts.rows)))
     lines.append(wording.present_line(facts))
-    is_contrast = isinstance(result, ContrastData)
-    if (bands := drawn_bands(facts)) and not is_contrast:
+    has_intervals = result.kind in WITH_INTERVALS
+    if (bands := drawn_bands(facts)) and not has_intervals:
         lines.append("Band: " + "; inside it, the ".join(band.name for band in bands))
     if why := facts.why_no_confidence:
-        lines.append(f"No confidence {'interval' if is_contrast else 'band'}: {why}")
+        lines.append(f"No confidence {'interval' if has_intervals else 'band'}: {why}")
     return [line for line in [*lines, _line_of_kind(result)] if line]
 
 

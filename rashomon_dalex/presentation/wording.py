@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from rashomon_dalex.arrays import Array
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.presentation.panels import DrawnBand, as_texts, drawn_bands, is_one_model
 from rashomon_dalex.results.base import ResultData
 from rashomon_dalex.results.curves import value_text
 from rashomon_dalex.results.facts import (
     ContrastFacts,
+    DiagnosticsFacts,
     DisagreementFacts,
     Facts,
     IceFacts,
     ImportanceFacts,
+    InteractionFacts,
     PerformanceFacts,
     ProfileFacts,
     RowFacts,
@@ -24,6 +28,9 @@ from rashomon_dalex.results.facts import (
 from rashomon_dalex.selection.set_facts import SetFacts
 
 MOST_NAMED_VARIABLES = 12
+MOST_DECIMALS = 12
+SURE = 0.9
+AUTO_EPSILON = ", chosen to admit every model that held-out rows cannot tell from the best"
 PROFILE_TYPES = {
     "partial": "partial dependence",
     "accumulated": "accumulated local effects",
@@ -35,6 +42,7 @@ ROW_SOURCES = {
     "all": "Training and test rows",
     "train": "Training rows",
     "test": "Test rows",
+    "held_out": "Out-of-fold and test rows",
     "given": "Given rows",
 }
 
@@ -50,7 +58,7 @@ class Labels:
     no_estimate: str = "no estimate"
     sampled_rows: str = "Single rows (a sample)"
     sorted_rows: str = "Rows, in order of the mean prediction"
-    unshuffled: str = "nothing shuffled"
+    each_model: str = "Each model"
     in_set: str = "In the Rashomon set"
     outside_set: str = "Outside the set"
     spread: str = "Largest less smallest model"
@@ -90,13 +98,42 @@ def shown_response(facts: Facts) -> str:
     """What a result's values are: the response, or how it compares with a reference."""
     if isinstance(facts, ContrastFacts):
         return capital(compared(true_response(facts), facts.scale))
+    if isinstance(facts, ProfileFacts) and facts.is_interaction_only:
+        return f"Interaction in {inline(facts.response)}"
     if isinstance(facts, ProfileFacts) and facts.reference:
         return capital(compared(inline(facts.response), facts.scale))
     return facts.response
 
 
+def interaction_scale(facts: InteractionFacts) -> str:
+    if facts.set.task == "regression":
+        return inline(facts.response).removeprefix("predicted ")
+    return f"log-odds of {event(facts.response)}" if facts.on_log_odds else facts.response
+
+
+def interval_name(facts: Facts) -> str:
+    return f"{100 * facts.band.level:.4g}% CI"
+
+
+def rounded(estimate: float, limits: Sequence[float], *, is_ratio: bool = False) -> list[str]:
+    """The estimate and any limits, to the second digit of the nearer limit's distance."""
+    step = min((abs(limit - estimate) for limit in limits), default=abs(estimate) / 10)
+    if is_ratio:  # a ratio keeps two digits, however near 0 it is
+        step = min(step, estimate, *limits)
+    decimals = 1 - np.floor(np.log10(step)) if 0 < step < np.inf else 2
+    style = f"z,.{int(max(decimals, 0))}f" if decimals <= MOST_DECIMALS else "z.2g"
+    return [format(value, style).replace("-", "−") for value in (estimate, *limits)]
+
+
+def with_interval(facts: Facts, row: Any) -> str:
+    """A row's estimate, as in "0.81 (95% CI 0.77 to 0.85)"."""
+    limits = [row[end] for end in ("conf_low", "conf_high") if np.isfinite(row.get(end, np.nan))]
+    estimate, *ends = rounded(row["estimate"], limits)
+    return estimate + f" ({interval_name(facts)} {' to '.join(ends)})" * bool(ends)
+
+
 def references(facts: ProfileFacts) -> str:
-    return ", ".join(f"{name} = {text}" for name, text in (facts.reference or {}).items())
+    return ", ".join(f"{facts.label(n)} = {text}" for n, text in (facts.reference or {}).items())
 
 
 def baseline(facts: Facts) -> str:
@@ -118,6 +155,12 @@ def title(result: ResultData) -> str:
             return f"Profile disparity. Most different members: {', '.join(facts.most_different)}"
         case ImportanceFacts():
             return f"Variable importance: {facts.measure}"
+        case InteractionFacts():
+            return f"Interactions in the predicted {interaction_scale(facts)}"
+        case DiagnosticsFacts():
+            subject = (
+                "Residuals and calibration" if facts.set.task == "regression" else "Calibration"
+            )
         case ContrastFacts():
             return f"Contrasts: adjusted {compared(true_response(facts), facts.scale)}"
         case ProfileFacts():
@@ -153,6 +196,8 @@ def value_axis(facts: Facts) -> str:
             return f"{facts.measure} ({rows_name(facts.rows[0])})"
         case ImportanceFacts():
             return facts.measure
+        case InteractionFacts():
+            return f"Share of the variance of the predicted {interaction_scale(facts)}"
         case ShapFacts():
             return f"SHAP value: {facts.response}"
     return shown_response(facts)
@@ -251,12 +296,34 @@ def facets(
 
 
 def epsilon_text(rset: SetFacts) -> str:
-    return "ε = ∞" if rset.epsilon is None else f"ε = {rset.epsilon:g}"
+    if rset.epsilon is None:
+        return "ε = ∞"
+    return f"ε = {rset.epsilon:.3g}" if rset.epsilon_is_auto else f"ε = {rset.epsilon:g}"
+
+
+def gap_text(rset: SetFacts) -> str:
+    """A finite ε, as in "5%" or "0.01"."""
+    assert rset.epsilon is not None
+    digits = 3 if rset.epsilon_is_auto else 6
+    if rset.epsilon_type == "relative":
+        return f"{100 * rset.epsilon:.{digits}g}%"
+    return f"{rset.epsilon:.{digits}g}"
 
 
 def tolerance(rset: SetFacts) -> str:
     """As in "ε = 0.05, relative"."""
-    return epsilon_text(rset) + f", {rset.epsilon_type}" * (rset.epsilon is not None)
+    if rset.epsilon is None:
+        return epsilon_text(rset)
+    return f"{epsilon_text(rset)}, {rset.epsilon_type}" + AUTO_EPSILON * rset.epsilon_is_auto
+
+
+def stability_line(shares: Array, size: int) -> str:
+    """`shares` is how often resamples admit each model, and the first `size` are the members."""
+    n_sure, n_possible = (shares[:size] >= SURE).sum(), (shares[size:] > 1 - SURE).sum()
+    line = f"Stability: {n_sure} of the {size} members stay in the set in at least {SURE:.0%} of "
+    line += "resamples of the test rows"
+    others = f", and {n_possible} of the other models would enter it in more than {1 - SURE:.0%}"
+    return line + others * (size < len(shares))
 
 
 def ranking_rows(rset: SetFacts) -> str:
@@ -278,7 +345,9 @@ def set_lines(rset: SetFacts, best: str) -> list[str]:
 def present_line(facts: Facts) -> str:
     """How many of the rows have a value, for each variable that lacks some."""
     fewest_first = sorted(facts.present.counts.items(), key=lambda count: count[1])
-    named = ", ".join(f"{name} in {n:,}" for name, n in fewest_first[:MOST_NAMED_VARIABLES])
+    named = ", ".join(
+        f"{facts.label(name)} in {n:,}" for name, n in fewest_first[:MOST_NAMED_VARIABLES]
+    )
     n_more = len(fewest_first) - MOST_NAMED_VARIABLES
     rest = f"; {n_more} more lack some values" * (n_more > 0)
     return named and f"Present: {named} of the {facts.present.of:,} rows{rest}"

@@ -18,6 +18,7 @@ from rashomon_dalex.storage import folder
 
 CONFIDENCE = ["estimate", "conf_low", "conf_high"]
 STATISTICS = [*CONFIDENCE, "members_low", "members_high", "best"]
+RANGE = Band("range")
 RANGE_NAMES = {"members_low": "lower", "members_high": "upper"}
 
 
@@ -70,7 +71,7 @@ class ResultData(ABC):
         check_choice("table", table, list(self.tables))
         frame = self.tables[table].copy()
         if all(isinstance(variable.name, int) for variable in self.facts.variables.values()):
-            for column in frame.columns.intersection(["variable", "variable2"]):
+            for column in frame.columns.intersection(["variable", "variable2", "other"]):
                 frame[column] = self._names(frame[column])
         return frame
 
@@ -94,7 +95,7 @@ class ResultData(ABC):
     def member_values(self) -> Array:
         """An array with a row for each member, and a column for each row of "estimates"."""
         models, labels = self.tables["models"], self.facts.labels
-        keys = [name for name in models if name not in ("model", "estimate")]
+        keys = [name for name in models if name not in ("model", "h2", *CONFIDENCE)]
         cells = pd.DataFrame({"model": labels}).merge(self.tables["estimates"][keys], "cross")
         values = cells.merge(models, "left", [*keys, "model"])["estimate"]
         return values.to_numpy().reshape(len(labels), -1)

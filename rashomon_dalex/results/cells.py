@@ -11,7 +11,7 @@ from rashomon_dalex.errors import InputError
 SD_SUFFIX = "_sd"
 CELL_OPTIONS = ["columns", "index", "digits", "float_format", "formatters", "na_rep", "decimal"]
 
-P_VALUES = ["p_value", "p_flat"]
+P_VALUES = ["p_value", "q_value", "p_flat"]
 
 Escape = Callable[[str], str]
 Headings = Mapping[str | tuple[str, str], str]
@@ -42,14 +42,17 @@ def text_cells(
     headings = {} if titles else headings or {}
     spans = [key for key in headings if isinstance(key, tuple)]
     # An estimate and its limits get the same decimals.
-    alike = frame.columns.intersection(["estimate", *(end for span in spans for end in span)])
+    ends = [end for span in spans for end in span]
+    alike = frame.select_dtypes(float).columns.intersection(
+        ["estimate", "importance", "best", *ends]
+    )
     columns: list[tuple[Any, list[str], bool]] = []
     for name, values in frame.items():
         mean = str(name).removesuffix(SD_SUFFIX)
         is_number, is_pair = values.dtype.kind in "iuf", {mean, mean + SD_SUFFIX} <= set(frame)
         known = frame[[mean, mean + SD_SUFFIX]].stack() if is_pair else values.dropna()
         if spans and is_number and name in alike:
-            known = frame[alike].select_dtypes("number").stack().dropna()
+            known = frame[alike].stack().dropna()
         write = _writer(known, own.get("digits", 4), own.get("float_format"))
         write = formatters.get(name) or (p_text if is_number and name in P_VALUES else write)
         texts = [own.get("na_rep", "–")] * len(values)
@@ -76,6 +79,10 @@ def text_cells(
 
 def p_text(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_clause(p: float, name: str = "p") -> str:
+    return f"{name} < 0.001" if p < 0.001 else f"{name} = {p:.3f}"
 
 
 def _by_column(option: str, given: Any, columns: pd.Index) -> dict[Any, Any]:

@@ -13,7 +13,7 @@ from rashomon_dalex.selection.set_facts import SetFacts
 @dataclass(frozen=True)
 class RowFacts:
     source: str
-    """One of "all", "train", "test" and "given"."""
+    """One of "all", "train", "test", "held_out" (out-of-fold and test rows) and "given"."""
     used: int
     available: int
     weighted: bool
@@ -85,10 +85,13 @@ class Facts:
     band_has_test_rows_only: bool = False
     notes: list[str] = field(default_factory=list)
     random_state: int | None = None
+    is_labelled: bool = False
+    """After `with_labels`. Summaries then show the variables' labels, as figures always do."""
 
-    @property
-    def variable_labels(self) -> dict[str, str]:
-        return {name: one.label for name, one in self.variables.items() if one.label}
+    def label(self, name: str) -> str:
+        """What readers see for a variable, or for a group of them."""
+        variable = self.variables.get(name)
+        return (variable and variable.label) or name
 
     @classmethod
     def from_info(cls, info: dict[str, Any]) -> Self:
@@ -113,6 +116,8 @@ class ProfileFacts(Facts):
     """After `relative_to`, each variable's reference value, as text."""
     scale: str = "difference"
     """How a curve is compared with its reference: "difference", "ratio" or "odds_ratio"."""
+    is_interaction_only: bool = False
+    """Of a surface: the effect of each variable alone is taken out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,6 +160,19 @@ class ImportanceFacts(ShapFacts):
 
 
 @dataclass(frozen=True, kw_only=True)
+class InteractionFacts(Facts):
+    set: SetFacts = field()
+    on_log_odds: bool
+    tested_rows: RowFacts | None
+    why_no_test: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiagnosticsFacts(Facts):
+    set: SetFacts = field()
+
+
+@dataclass(frozen=True, kw_only=True)
 class PerformanceFacts(Facts):
     set: SetFacts = field()
     metrics: dict[str, str]
@@ -173,6 +191,7 @@ _NESTED: dict[str, type] = {
     "members_band": BandFacts,
     "grid_rows": RowFacts,
     "background": RowFacts,
+    "tested_rows": RowFacts,
 }
 
 

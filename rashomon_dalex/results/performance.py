@@ -9,6 +9,9 @@ from rashomon_dalex.results.facts import PerformanceFacts
 class PerformanceData(ResultData):
     """Key: `metric`. "estimates" covers the members, and "models" all models, with `in_set`.
 
+    On held-out rows, both have `conf_low` and `conf_high`: of the members' mean score, and of each
+    model's own.
+
     The table "epsilon" has, for each model, the smallest `epsilon` that admits it, and the set's
     `size` and `ratio` there.
     """
@@ -29,3 +32,10 @@ class PerformanceData(ResultData):
     def summary_frame(self) -> pd.DataFrame:
         needed = self.tables["epsilon"].set_index("model")["epsilon"]
         return self.result.set_index("label").assign(epsilon=needed)
+
+    def set_frame(self) -> pd.DataFrame:
+        """The members' mean scores, under the metrics' titles."""
+        table = self.to_frame().drop(
+            columns=[] if len(self.facts.labels) > 1 else ["members_low", "members_high"]
+        )
+        return table.set_index("metric").rename(index=self.facts.metrics)

@@ -1,10 +1,13 @@
 """Partial dependence on two variables at once."""
 
+from dataclasses import replace
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
 from rashomon_dalex.inference.bands import share_inside
-from rashomon_dalex.results.base import ResultData
+from rashomon_dalex.results.base import STATISTICS, ResultData, combine
 from rashomon_dalex.results.curves import grid_texts, in_dalex_columns, is_flat
 from rashomon_dalex.results.facts import ProfileFacts
 
@@ -28,6 +31,23 @@ class SurfaceData(ResultData):
     def profiles(self) -> pd.DataFrame:
         """Each member's surface, in dalex's columns."""
         return in_dalex_columns(self.tables["models"].assign(row=0), self.facts.variables)
+
+    def interaction_only(self) -> Self:
+        """Each member's surface less its mean along either variable, over the grid.
+
+        What is left is 0 everywhere if the two variables' effects simply add up.
+        """
+        table = self.tables["estimates"]
+        keys = table.drop(columns=[*STATISTICS, "spread"], errors="ignore")
+        panel = self._keys("variable", "variable2", "group", "class")
+        values = pd.DataFrame(self.member_values().T)
+        for axis in (["x", "level"], ["x2", "level2"]):
+            lines = keys.groupby([*panel, *axis], dropna=False, sort=False).ngroup().to_numpy()
+            values -= values.groupby(lines).transform("mean")
+        left = values.to_numpy().T
+        tables = combine(keys, left, self.facts.labels, self.facts.band.rule)
+        tables["estimates"]["spread"] = np.ptp(left, axis=0)
+        return type(self)(tables, replace(self.facts, is_interaction_only=True))
 
     def summary_frame(self) -> pd.DataFrame:
         keys, result = self._keys("variable", "variable2", "group", "class"), self.result

@@ -7,7 +7,7 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.scoring import kernels
 from rashomon_dalex.scoring.model import Answers, Formula
-from rashomon_dalex.scoring.query import FIRST_LEVEL, MISSING, Query, slots
+from rashomon_dalex.scoring.query import FIRST_LEVEL, MISSING, Crossing, Query, slots
 
 
 @dataclass(eq=False)
@@ -52,6 +52,17 @@ class Forest(Formula):
                 x[:, sweep.position] = np.nan
                 raw[:, span][:, missing] = self._predict(x)[:, None, :]
         return raw
+
+    def raw_crossed(self, query: Crossing, answers: Answers) -> Array:
+        inputs = (*self.inputs(query.rows.x), *self.inputs(query.donors.x))
+        sums = np.zeros((len(self.offset), len(query.blocks), len(query.rows), len(query.donors)))
+        for place, block in enumerate(query.blocks):
+            is_taken = np.zeros(len(self.n_levels), bool)
+            is_taken[block] = True
+            for output, table in enumerate(sums[:, place]):
+                kernels.cross(*self.trees.of_output(output), *inputs, is_taken, table)
+        sums = sums.transpose(2, 1, 3, 0).reshape(len(query.rows), query.width, -1)
+        return sums * self.scale + self.offset
 
     def split_points(self) -> tuple[Array, Array]:
         nodes = self.trees.nodes[::-1]

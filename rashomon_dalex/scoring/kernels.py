@@ -134,6 +134,65 @@ def sweep(
 
 
 @compiled
+def cross(
+    nodes: Array,
+    bits: Array,
+    leaves: Array,
+    roots: Array,
+    x: Array,
+    slots: Array,
+    donor_x: Array,
+    donor_slots: Array,
+    is_taken: Array,
+    sums: Array,
+) -> None:
+    """Add to `sums[i, d]` the leaves of row i, with the columns `is_taken` from donor d.
+
+    All rows and donors descend a tree together. A split parts one of the two lists, so a leaf
+    gets a run of each, and adds its value to every pair of them.
+    """
+    rows, donors = np.arange(len(x)), np.arange(len(donor_x))
+    for_all_donors = np.zeros(len(x))
+    for root in roots:
+        pending = [(np.int64(root), 0, len(rows), 0, len(donors))]
+        while pending:
+            at, first, end, first_donor, end_donor = pending.pop()
+            while first < end and first_donor < end_donor and not nodes[at].is_leaf:
+                node = nodes[at]
+                at = np.int64(node.left)
+                if is_taken[node.column]:
+                    cut = _part(node, bits, donor_x, donor_slots, donors, first_donor, end_donor)
+                    pending.append((at + 1, first, end, cut, end_donor))
+                    end_donor = cut
+                else:
+                    cut = _part(node, bits, x, slots, rows, first, end)
+                    pending.append((at + 1, cut, end, first_donor, end_donor))
+                    end = cut
+            value = leaves[at]
+            for i in range(first, end):
+                row = np.uint64(rows[i])
+                if end_donor - first_donor == len(donors):
+                    for_all_donors[row] += value
+                else:
+                    for d in range(first_donor, end_donor):
+                        sums[row, np.uint64(donors[np.uint64(d)])] += value
+    for i in range(len(x)):
+        sums[i] += for_all_donors[i]
+
+
+@compiled
+def _part(
+    node: Any, bits: Array, x: Array, slots: Array, order: Array, first: int, end: int
+) -> int:
+    """Put those of `order[first:end]` that go left first, and say where the others start."""
+    for place in range(first, end):
+        i = order[np.uint64(place)]
+        order[np.uint64(place)], order[np.uint64(first)] = order[np.uint64(first)], i
+        first += child(node, bits, x[i, node.column], slots[i, node.column]) == node.left
+    return first
+
+
+@compiled
 def rectified_layer(
     starts: Array, slopes: Array, grid: Array, weights: Array, biases: Array, out: Array
 ) -> None:

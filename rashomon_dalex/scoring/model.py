@@ -11,7 +11,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows, Schema
 from rashomon_dalex.data.spelling import marks_of
 from rashomon_dalex.scoring.links import Link
-from rashomon_dalex.scoring.query import Query
+from rashomon_dalex.scoring.query import Crossing, Query
 
 Answers = Callable[["Model"], Array]
 """Gives another model's answer to the same query."""
@@ -31,7 +31,12 @@ class Formula(ABC):
     @abstractmethod
     def raw(self, query: Query, answers: Answers) -> Array: ...
 
+    @abstractmethod
+    def raw_crossed(self, query: Crossing, answers: Answers) -> Array: ...
+
     def answer(self, query: Query, answers: Answers) -> Array:
+        if isinstance(query, Crossing):
+            return self.link(self.raw_crossed(query, answers))
         return self.link(self.raw(query, answers))
 
     def split_points(self) -> tuple[Array, Array]:

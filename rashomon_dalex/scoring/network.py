@@ -7,7 +7,7 @@ import numpy as np
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.scoring import kernels
 from rashomon_dalex.scoring.model import Answers, Formula
-from rashomon_dalex.scoring.query import FIRST_LEVEL, Query, slots
+from rashomon_dalex.scoring.query import FIRST_LEVEL, Crossing, Query, slots
 
 CACHED_VALUES = 50_000
 
@@ -67,6 +67,18 @@ class Network(Formula):
             else:
                 self._forward(others, terms.of_column(j, sweep.grid), raw[:, span])
         return raw
+
+    def raw_crossed(self, query: Crossing, answers: Answers) -> Array:
+        x, donors, terms = query.rows.x, query.donors.x, self.terms
+        total = terms.total(x)
+        n_outputs = len(self.layers[-1][1]) if self.layers else total.shape[1]
+        raw = np.empty((len(x), len(query.blocks), len(donors), n_outputs))
+        for place, block in enumerate(query.blocks):
+            own, taken = (
+                np.sum([terms.of_column(j, a[:, j]) for j in block], 0) for a in (x, donors)
+            )
+            self._forward(total - own, taken, raw[:, place])
+        return raw.reshape(len(x), query.width, n_outputs)
 
     def _forward(self, of_rows: Array, of_grid: Array, raw: Array) -> None:
         step = max(1, CACHED_VALUES // of_grid.size)

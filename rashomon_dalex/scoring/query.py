@@ -1,7 +1,7 @@
 """What is asked of a model: these rows, with each of these variables set to each grid value."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,7 +29,12 @@ class Query:
     sweeps: tuple[Sweep, ...] = ()
 
     def __getitem__(self, which: slice) -> "Query":
-        return Query(self.rows[which], self.sweeps)
+        return replace(self, rows=self.rows[which])
+
+    @property
+    def inputs(self) -> Rows:
+        """All the rows whose values a model will meet."""
+        return self.rows
 
     @cached_property
     def edges(self) -> Array:
@@ -57,6 +62,32 @@ class Query:
             if self.sweeps:
                 x[np.arange(len(x)), positions[point]] = self.grid[point]
             yield self.rows.with_x(x)
+
+
+@dataclass(frozen=True, eq=False)
+class Crossing(Query):
+    """Each row with a block of its columns taken from each donor, for one block after another."""
+
+    donors: Rows = field(kw_only=True)
+    blocks: tuple[list[int], ...] = field(kw_only=True)
+
+    @property
+    def inputs(self) -> Rows:
+        return Rows.concat([self.rows, self.donors])
+
+    @property
+    def width(self) -> int:
+        return len(self.blocks) * len(self.donors)
+
+    def spelled_out(self, most: int) -> Iterator[Rows]:
+        is_taken = np.array([np.isin(range(len(self.rows.columns)), b) for b in self.blocks])
+        shape = (len(self.rows), len(self.blocks), len(self.donors))
+        total = len(self.rows) * self.width
+        for start in range(0, total, most):
+            row, block, donor = np.unravel_index(np.arange(start, min(start + most, total)), shape)
+            yield self.rows.with_x(
+                np.where(is_taken[block], self.donors.x[donor], self.rows.x[row])
+            )
 
 
 def level_counts(columns: tuple[Column, ...]) -> Array:

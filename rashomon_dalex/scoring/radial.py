@@ -7,7 +7,7 @@ import numpy as np
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.scoring.model import Answers, Formula
-from rashomon_dalex.scoring.query import Query, Sweep
+from rashomon_dalex.scoring.query import Crossing, Query, Sweep
 from rashomon_dalex.scoring.splines import Basis
 
 
@@ -41,6 +41,24 @@ class Radial(Formula):
                 raw[:, span] = (others @ self._at_grid(sweep)).reshape(len(x), len(sweep.grid), -1)
         raw += self.intercept
         return raw
+
+    def raw_crossed(self, query: Crossing, answers: Answers) -> Array:
+        def distances(x: Array, j: int) -> Array:
+            return squared_distances(self.functions[j](x[:, j]), self.centres[j])
+
+        own = {j: distances(query.rows.x, j) for j in self.functions}
+        crossed = {j for block in query.blocks for j in block} & own.keys()
+        of_donors = {j: distances(query.donors.x, j) for j in crossed}
+        total, parts = sum(own.values()), []
+        for block in query.blocks:
+            used, none = (
+                crossed.intersection(block),
+                np.zeros((len(query.donors), len(self.weights))),
+            )
+            others = np.exp(np.minimum(sum(own[j] for j in used) - total, 0))
+            bumps = np.exp(-sum((of_donors[j] for j in used), none))
+            parts.append(np.tensordot(others, bumps[:, :, None] * self.weights, (1, 1)))
+        return np.concatenate(parts, axis=1) + self.intercept
 
     def _at_grid(self, sweep: Sweep) -> Array:
         """Centres x (grid points and outputs): the swept column's factor, times the weights."""

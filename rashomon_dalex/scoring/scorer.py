@@ -67,8 +67,10 @@ class Scorer:
         if self.in_process:
             read_and_check(self.models, self.sample)
 
+        inputs = query.inputs
+
         def uses_formula(model: Model) -> bool:
-            return self.in_process and model.formula_covers(query.rows)
+            return self.in_process and model.formula_covers(inputs)
 
         needed = with_bases(self.models, uses_formula)
         plain = [model for model in needed if not uses_formula(model)]

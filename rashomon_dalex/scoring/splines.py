@@ -9,7 +9,7 @@ from scipy.interpolate import CubicSpline
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.scoring.model import Answers, Formula
-from rashomon_dalex.scoring.query import FIRST_LEVEL, Query, Sweep, slots
+from rashomon_dalex.scoring.query import FIRST_LEVEL, Crossing, Query, Sweep, slots
 
 
 class Basis(ABC):
@@ -77,12 +77,7 @@ class Splines(Formula):
     def raw(self, query: Query, answers: Answers) -> Array:
         x = query.rows.x
         at_rows = {j: basis(x[:, j]) for j, basis in self.functions.items()}
-        total = np.tile(self.intercept, (len(x), 1))
-        for j, weights in self.curves.items():
-            total += at_rows[j] @ weights
-        for (j, k), weights in self.surfaces.items():
-            total += _weighted(at_rows[j], _given(at_rows[k], weights))
-        raw = np.repeat(total[:, None], query.width, axis=1)
+        raw = np.repeat(self._total(at_rows, len(x))[:, None], query.width, axis=1)
         for sweep, span in query.spans():
             if (j := sweep.position) in self.functions:
                 weights = self._weights_of(j, at_rows)
@@ -90,6 +85,34 @@ class Splines(Formula):
                     self._at_grids[sweep] = self.functions[j](sweep.grid)
                 raw[:, span] += self._at_grids[sweep] @ weights - at_rows[j][:, None] @ weights
         return raw
+
+    def raw_crossed(self, query: Crossing, answers: Answers) -> Array:
+        n_rows, n_donors = len(query.rows), len(query.donors)
+        crossed = {j for block in query.blocks for j in block} & self.functions.keys()
+        at_rows = {j: basis(query.rows.x[:, j]) for j, basis in self.functions.items()}
+        at_donors = {j: self.functions[j](query.donors.x[:, j]) for j in crossed}
+        parts = []
+        for block in query.blocks:
+            kept = {j: values for j, values in at_rows.items() if j not in block}
+            taken = {j: values for j, values in at_donors.items() if j in block}
+            raw = self._total(kept, n_rows)[:, None] + self._total(taken, n_donors) - self.intercept
+            for pair, surface in self.surfaces.items():
+                for (j, k), weights in ((pair, surface), (pair[::-1], surface.swapaxes(0, 1))):
+                    if j in taken and k in kept:
+                        raw += taken[j][:, : len(weights)] @ _given(kept[k], weights)
+            parts.append(raw)
+        return np.concatenate(parts, axis=1)
+
+    def _total(self, at_rows: dict[int, Array], n_rows: int) -> Array:
+        """The intercept and the terms that need no columns but these."""
+        total = np.tile(self.intercept, (n_rows, 1))
+        for j, weights in self.curves.items():
+            if j in at_rows:
+                total += at_rows[j] @ weights
+        for (j, k), weights in self.surfaces.items():
+            if j in at_rows and k in at_rows:
+                total += _weighted(at_rows[j], _given(at_rows[k], weights))
+        return total
 
     def _weights_of(self, column: int, at_rows: dict[int, Array]) -> Array:
         """Rows x functions x outputs: with the other columns fixed, a row's sum is one curve."""

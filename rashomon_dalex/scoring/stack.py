@@ -23,3 +23,5 @@ class Stack(Formula):
             inputs = self.transform(answers(base))
             raw += inputs * weights.item() if weights.size == 1 else inputs @ weights
         return raw
+
+    raw_crossed = raw

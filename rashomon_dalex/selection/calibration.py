@@ -13,7 +13,7 @@ from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.dataset import Dataset
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.inference.chance import Sample
-from rashomon_dalex.selection.metrics import METRICS, Metric
+from rashomon_dalex.selection.metrics import METRICS, POISSON, Metric
 from rashomon_dalex.selection.null_model import null_prediction
 
 BEYOND_CHANCE_Z = 3
@@ -24,7 +24,7 @@ OVERCONFIDENT_GAP = 0.2
 GROSS_SLOPE = 3
 FEWEST_EVENTS = 10
 GROSS_SDS = 0.2
-SEE_THE_MEAN = [METRICS[name] for name in ("rmse", "mse", "r2")]
+SEE_THE_MEAN = [METRICS[name] for name in ("rmse", "mse", "r2", POISSON)]
 
 
 @dataclass(frozen=True)

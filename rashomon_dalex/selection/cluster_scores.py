@@ -37,7 +37,7 @@ def cluster_scores(
         if target.classes:
             found = outcomes.of_classes(predictions, SMALLEST_PROBABILITY)
         else:
-            found = outcomes.of_numbers(predictions)
+            found = outcomes.of_numbers(predictions, SMALLEST_PROBABILITY)
         return [found[metric.name] for metric in metrics]
 
     table = []

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import xlogy
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError, check_choice
+from rashomon_dalex.inference import pseudo_values
 from rashomon_dalex.selection.user_loss import UserLoss
 
 SMALLEST_PROBABILITY = 1e-15
+POISSON = "poisson_deviance"
 
 Score = Callable[[Array, Array, Array], Any]
 """Takes the target, one model's predictions and the weights."""
@@ -49,13 +52,25 @@ def predicted_class(y_hat: Array, *, per_class: bool) -> Array:
     return y_hat.argmax(axis=-1) if per_class else (y_hat >= 0.5).astype(np.int64)
 
 
-def _accuracy(y: Array, y_hat: Array, weights: Array) -> float:
-    return np.average(predicted_class(y_hat, per_class=y_hat.ndim == 2) == y, weights=weights)
+def _is_right(y: Array, y_hat: Array) -> Array:
+    return 1.0 * (predicted_class(y_hat, per_class=y_hat.ndim == 2) == y)
 
 
-def _logloss(y: Array, y_hat: Array, weights: Array) -> float:
+def _log_losses(y: Array, y_hat: Array) -> Array:
     of_truth = y_hat[np.arange(len(y)), y] if y_hat.ndim == 2 else np.where(y, y_hat, 1 - y_hat)
-    return -np.average(np.log(np.maximum(of_truth, SMALLEST_PROBABILITY)), weights=weights)
+    return -np.log(np.maximum(of_truth, SMALLEST_PROBABILITY))
+
+
+def _squared_errors(y: Array, y_hat: Array) -> Array:
+    """Of three or more classes, summed over them."""
+    if y_hat.ndim == 2:
+        return (((y[:, None] == np.arange(y_hat.shape[1])) - y_hat) ** 2).sum(axis=1)
+    return (y - y_hat) ** 2
+
+
+def _poisson_deviances(y: Array, y_hat: Array) -> Array:
+    y_hat = np.maximum(y_hat, SMALLEST_PROBABILITY)
+    return 2 * (xlogy(y, y / y_hat) - y + y_hat)
 
 
 @dataclass(frozen=True)
@@ -64,28 +79,53 @@ class Metric:
     title: str
     function: Score | None
     """None for a user's loss function in a loaded set, as functions are not stored."""
+    by_row: Score | None = None
+    """Gives a value for each row, whose mean is the score and has its sampling error."""
     higher_is_better: bool = False
+    is_share: bool = False
+    """It lies between 0 and 1."""
+
+    @classmethod
+    def of_mean(
+        cls, name: str, title: str, of_rows: Callable[..., Array], **traits: bool
+    ) -> "Metric":
+        def mean(y: Array, y_hat: Array, weights: Array) -> float:
+            return np.average(of_rows(y, y_hat), weights=weights)
+
+        return cls(name, title, mean, lambda y, y_hat, _: of_rows(y, y_hat), **traits)
 
     def scores(self, target: Target, rows: Rows, predictions: Array) -> Array:
         """One score per model, from models x rows x outputs."""
+        return self._each(self.function, target, rows, predictions)
+
+    def row_scores(self, target: Target, rows: Rows, predictions: Array) -> Array:
+        """Models x rows of `by_row`. A user's function gives each row the whole score."""
+        if self.by_row is None:
+            return self.scores(target, rows, predictions)[:, None].repeat(len(rows), axis=1)
+        return self._each(self.by_row, target, rows, predictions)
+
+    def _each(
+        self, function: Score | None, target: Target, rows: Rows, predictions: Array
+    ) -> Array:
         assert rows.y is not None
-        if self.function is None:
+        if function is None:
             raise InputError(f"The loss {self.name} was not saved. Pass it as loss_function=.")
         y = rows.y.astype(np.int64)
         if target.task != "multiclass":
             y, predictions = target.observed(rows.y), predictions[..., 0]
         weights = rows.row_weights
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.array([self.function(y, y_hat, weights) for y_hat in predictions], float)
+            return np.array([function(y, y_hat, weights) for y_hat in predictions], float)
 
     def defined_scores(self, target: Target, rows: Rows, predictions: Array) -> Array:
         return self.defined(self.scores(target, rows, predictions), target, len(rows))
 
     def defined(self, scores: Array, target: Target, n_rows: int) -> Array:
         if not np.isfinite(scores).all():
+            doubt = "negative values" if self.name == POISSON else "more than one value"
             raise InputError(
                 f"{self.title} is undefined on these {n_rows:,} rows. "
-                f"Do they hold more than one value of {target.name!r}?"
+                + f"Do they hold {doubt} of {target.name!r}?"
             )
         return scores
 
@@ -105,23 +145,30 @@ class Metric:
         return f"1 − {self.title}" if self.higher_is_better else self.title
 
 
+def _rmse(y: Array, y_hat: Array, weights: Array) -> float:
+    return np.sqrt(_mse(y, y_hat, weights))
+
+
+_SHARE = {"higher_is_better": True, "is_share": True}
 METRICS = {
     metric.name: metric
     for metric in [
-        Metric("rmse", "RMSE", lambda y, y_hat, weights: np.sqrt(_mse(y, y_hat, weights))),
-        Metric("mse", "MSE", _mse),
-        Metric("mae", "MAE", lambda y, y_hat, w: np.average(np.abs(y - y_hat), weights=w)),
-        Metric("r2", "R²", _r2, higher_is_better=True),
-        Metric("auc", "AUC", _auc, higher_is_better=True),
-        Metric("aucpr", "AUCPR", _average_precision, higher_is_better=True),
-        Metric("accuracy", "accuracy", _accuracy, higher_is_better=True),
-        Metric("logloss", "log loss", _logloss),
+        Metric("rmse", "RMSE", _rmse, pseudo_values.of_rmse),
+        Metric.of_mean("mse", "MSE", _squared_errors),
+        Metric.of_mean("mae", "MAE", lambda y, y_hat: np.abs(y - y_hat)),
+        Metric("r2", "R²", _r2, pseudo_values.of_r2, higher_is_better=True),
+        Metric.of_mean(POISSON, "Poisson deviance", _poisson_deviances),
+        Metric("auc", "AUC", _auc, pseudo_values.of_auc, **_SHARE),
+        Metric("aucpr", "AUCPR", _average_precision, pseudo_values.of_average_precision, **_SHARE),
+        Metric.of_mean("accuracy", "accuracy", _is_right, **_SHARE),
+        Metric.of_mean("logloss", "log loss", _log_losses),
+        Metric.of_mean("brier", "Brier score", _squared_errors),
     ]
 }
 TASK_METRICS = {
-    "regression": ["rmse", "mse", "mae", "r2"],
-    "binary": ["auc", "aucpr", "accuracy", "logloss", "rmse", "mse", "mae", "r2"],
-    "multiclass": ["logloss", "accuracy"],
+    "regression": ["rmse", "mse", "mae", "r2", POISSON],
+    "binary": ["auc", "aucpr", "accuracy", "logloss", "rmse", "mse", "mae", "r2", "brier"],
+    "multiclass": ["logloss", "accuracy", "brier"],
 }
 """The default comes first."""
 

@@ -14,11 +14,14 @@ from rashomon_dalex.data.training import prepare
 from rashomon_dalex.errors import InputError, ModelError, RashomonWarning, check_count
 from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection.metrics import Metric, choose_metric
-from rashomon_dalex.selection.pool import Selection, check_epsilon, scorer_of
+from rashomon_dalex.selection.pool import Selection, scorer_of
 from rashomon_dalex.selection.ranking import check_meaning, null_score, rank
+from rashomon_dalex.selection.tolerance import check_auto, check_epsilon, is_auto, select
+from rashomon_dalex.version import versions
 
 MAX_SEED = 2**31 - 1
 MOST_QUOTED = 5
+DISTRIBUTIONS = {"sklearn": "scikit-learn"}
 
 
 def checked_seed(random_state: Any) -> int:
@@ -32,7 +35,7 @@ class TrainingPlan:
     dataset: Dataset
     folds: Array
     metric: Metric
-    epsilon: float
+    epsilon: float | str
     epsilon_type: str
     check_calibration: bool
     verbose: bool
@@ -50,7 +53,7 @@ class TrainingPlan:
         split_by: Hashable | None,
         task: str | None,
         metric: Any,
-        epsilon: float,
+        epsilon: float | str,
         epsilon_type: str,
         check_calibration: bool,
         verbose: bool,
@@ -71,6 +74,8 @@ class TrainingPlan:
         trainer.check(dataset)
         chosen = choose_metric(metric, dataset.target, weighted=dataset.weights_name is not None)
         null_score(dataset, chosen)  # a metric that cannot be computed fails here
+        if is_auto(epsilon):
+            check_auto(dataset, chosen)
         settings = {
             "random_state": trainer.seed,
             "test_size": test_size if test is None else None,
@@ -94,15 +99,25 @@ class TrainingPlan:
             self.dataset,
             self.metric,
             check_calibration=self.check_calibration,
-            training=self.settings,
+            training=self.settings | {"versions": versions(*_libraries(models))},
             folds=self.folds,
             notes=[*self.dataset.findings, *notes],
         )
-        return Selection(pool, self.epsilon, self.epsilon_type)
+        return select(pool, self.epsilon, self.epsilon_type)
 
     def _announce(self, notes: Iterable[str]) -> None:
         for note in notes if self.verbose else ():
             warnings.warn(note, RashomonWarning, stacklevel=5)
+
+
+def _libraries(models: Iterable[Model]) -> list[str]:
+    """The distributions that trained the models."""
+    found = set()
+    for model in models:
+        steps = [step for _, step in getattr(model.original, "steps", ())]  # of a Pipeline
+        found |= {type(one).__module__.partition(".")[0] for one in (model.original, *steps)}
+        found |= {"lightgbm", "sklearn"} if model.backend == "fast" else set()
+    return sorted(DISTRIBUTIONS.get(name, name) for name in found)
 
 
 def _why_refused(model: Model, dataset: Dataset) -> str | None:

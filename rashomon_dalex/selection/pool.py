@@ -11,7 +11,8 @@ import pandas as pd
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.dataset import Dataset
-from rashomon_dalex.errors import check_choice, check_count, check_number, listing
+from rashomon_dalex.errors import check_choice, check_count, listing
+from rashomon_dalex.inference.model_confidence import loss_errors
 from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.scoring.scorer import Scorer
 from rashomon_dalex.selection.metrics import Metric
@@ -55,23 +56,26 @@ class Pool:
     """By label, how a model that is not excluded is grossly off."""
     beats_null: bool | None = None
     """Whether the best model beats one with no predictors beyond chance. None if unknown."""
+    score_covariance: Array | None = None
+    """Between the scores, over samples of test rows. None without such rows or a named metric."""
 
     @property
     def n_eligible(self) -> int:
         """How many of the entries, from the first on, some ε admits."""
         return sum(entry.label not in self.excluded for entry in self.entries)
 
-    def gaps(self, epsilon_type: str, scores: Array | None = None) -> Array:
+    def gaps(self, epsilon_type: str, scores: Array | None = None, best: Any = None) -> Array:
         """The smallest ε that admits each score. By default of the entries: inf if excluded."""
         if scores is None:
             is_eligible = np.arange(len(self.scores)) < self.n_eligible
             return np.where(is_eligible, self.gaps(epsilon_type, self.scores), np.inf)
-        best = self.scores[0]
+        best = self.scores[0] if best is None else best
         gaps = scores - best
         gaps = -gaps if self.metric.higher_is_better else gaps
         if epsilon_type == "absolute":
             return gaps
-        return gaps / abs(best) if best else np.where(gaps > 0, np.inf, 0)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(gaps == 0, 0, gaps / np.abs(best))
 
 
 def scorer_of(models: Sequence[Model], dataset: Dataset, *, in_process: bool) -> Scorer:
@@ -84,11 +88,6 @@ def auto_rows(n_rows: int, n_columns: int) -> int:
     return max(AUTO_ROWS_IN_PROCESS, int(round(min(grown, MOST_AUTO_VALUES / n_columns), -3)))
 
 
-def check_epsilon(epsilon: Any, epsilon_type: Any) -> None:
-    check_number("epsilon", epsilon, 0)
-    check_choice("epsilon_type", epsilon_type, ["relative", "absolute"])
-
-
 @dataclass(frozen=True, eq=False)
 class Selection:
     """The Rashomon set, as the explanations see it."""
@@ -97,9 +96,10 @@ class Selection:
     epsilon: float
     epsilon_type: str
     engine: str = "auto"
+    epsilon_is_auto: bool = False
+    """ε is the least that admits every model that held-out rows cannot tell from the best."""
 
     def __post_init__(self) -> None:
-        check_epsilon(self.epsilon, self.epsilon_type)
         check_choice("engine", self.engine, ["auto", "predict"])
 
     @property
@@ -129,6 +129,15 @@ class Selection:
         """The smallest ε that admits each model that is not excluded."""
         return self.pool.gaps(self.epsilon_type)[: self.pool.n_eligible] + 0.0  # no −0.0
 
+    def stability(self) -> Array | None:
+        """For each model, the share of resamples of the test rows in which this ε admits it."""
+        pool, count = self.pool, self.pool.n_eligible
+        if pool.score_covariance is None:
+            return None
+        scores = pool.scores[:count] + loss_errors(pool.score_covariance[:count, :count])
+        best = (np.max if pool.metric.higher_is_better else np.min)(scores, axis=1, keepdims=True)
+        return np.pad(self._admits(scores, best).mean(axis=0), (0, len(pool.entries) - count))
+
     def leaderboard(self) -> pd.DataFrame:
         board = pd.DataFrame(self.pool.entries)
         return board.assign(
@@ -147,6 +156,7 @@ class Selection:
             higher_is_better=pool.metric.higher_is_better,
             epsilon=float(self.epsilon) if np.isfinite(self.epsilon) else None,
             epsilon_type=self.epsilon_type,
+            epsilon_is_auto=self.epsilon_is_auto,
             best_score=float(pool.scores[0]),
             worst_score=float(pool.scores[len(self.members) - 1]),
             null_score=pool.null_score,
@@ -205,8 +215,8 @@ class Selection:
             )
         return notes
 
-    def _admits(self, scores: Array) -> Array:
-        return self.pool.gaps(self.epsilon_type, scores) <= self.epsilon * (1 + TIE) + TIE * (
+    def _admits(self, scores: Array, best: Array | None = None) -> Array:
+        return self.pool.gaps(self.epsilon_type, scores, best) <= self.epsilon * (1 + TIE) + TIE * (
             self.epsilon_type == "relative" or abs(self.pool.scores[0])
         )
 

@@ -15,6 +15,7 @@ from rashomon_dalex.data.rows import Rows, sample_positions
 from rashomon_dalex.data.target import Target
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.inference.chance import Sample, follows_outcomes
+from rashomon_dalex.inference.influence import Units
 from rashomon_dalex.scoring.model import Model
 from rashomon_dalex.selection import calibration
 from rashomon_dalex.selection.class_matching import match_classes
@@ -67,6 +68,13 @@ def rank(
 
     best, null = order[0], null_score(dataset, metric)
     gain = (-null if metric.higher_is_better else null) - losses[best]
+    covariance = None
+    if is_on_test and not metric.is_custom:
+        codes = np.arange(len(rows)) if sample.units is None else sample.units
+        values = metric.row_scores(dataset.target, rows, predictions[order])
+        held_share = len(dataset.test) / dataset.partition("test").n_rows
+        covariance = Units(sample.weights, codes).covariance(values) * held_share
+        covariance = covariance if np.isfinite(covariance).all() else None
     if is_on_test:
         has_learnt = follows_outcomes(
             _outcomes(dataset, rows),
@@ -94,6 +102,7 @@ def rank(
         excluded=excluded,
         miscalibrated=miscalibrated,
         beats_null=bool(gain > TIE * abs(null)) and has_learnt,
+        score_covariance=covariance,
         **details,
     )
 

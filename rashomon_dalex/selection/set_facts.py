@@ -13,6 +13,7 @@ class SetFacts:
     epsilon: float | None
     """None if infinite, which JSON cannot hold."""
     epsilon_type: str
+    epsilon_is_auto: bool = False
     best_score: float
     worst_score: float
     """Of the members."""

@@ -35,6 +35,7 @@ def save(selection: Selection, path: Path, *, overwrite: bool) -> None:
     info: dict[str, Any] = {
         "epsilon": str(float(selection.epsilon)),
         "epsilon_type": selection.epsilon_type,
+        "epsilon_is_auto": selection.epsilon_is_auto,
         "engine": selection.engine,
         "metric": pool.metric.name,
         "is_custom_metric": pool.metric.is_custom,
@@ -67,6 +68,8 @@ def save(selection: Selection, path: Path, *, overwrite: bool) -> None:
         tables["missing_marks"] = pd.DataFrame(marks).add_prefix("x")
     if pool.folds is not None:
         tables["folds"] = pd.DataFrame({"fold": pool.folds})
+    if pool.score_covariance is not None:
+        tables["score_covariance"] = pd.DataFrame(pool.score_covariance).add_prefix("model")
     with folder.new_folder(path, overwrite=overwrite) as draft:
         for name in dict.fromkeys(model.backend for model in models):
             own = [model for model in models if model.backend == name]
@@ -138,8 +141,12 @@ def restore(
         excluded=reasons.dropna().to_dict(),
         miscalibrated=info.get("miscalibrated", {}),
         beats_null=info.get("beats_null"),
+        score_covariance=tables["score_covariance"].to_numpy()
+        if "score_covariance" in tables
+        else None,
     )
-    return Selection(pool, float(info["epsilon"]), info["epsilon_type"], info["engine"])
+    epsilon, is_auto = float(info["epsilon"]), info.get("epsilon_is_auto", False)
+    return Selection(pool, epsilon, info["epsilon_type"], info["engine"], is_auto)
 
 
 @dataclass

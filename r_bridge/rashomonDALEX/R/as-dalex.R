@@ -54,7 +54,7 @@ as_dalex.rashomon_profile <- function(x, members = FALSE, variable_type = NULL, 
 
 as_dalex.rashomon_importance <- function(x, members = FALSE, ...) {
   rlang::check_dots_empty()
-  if (is.null(x$info[["loss"]])) {
+  if (is.null(x$info[["loss"]]) || x$info$type == "conditional") {
     fail("DALEX would call this importance a loss after permutations, which it is not. Use plot().")
   }
   table <- labelled_values(x, members, "data")

@@ -53,7 +53,8 @@ rebuild_set <- function(rset) {
     writeBin(backup$files[[name]], file.path(folder, name))
   }
   loaded <- call_python(NULL, "load", list(folder, trust = backup$trust), backup)
-  rebuilt <- attr(with_epsilon(loaded, rset$epsilon, rset$info$epsilon_type), "guard")
+  epsilon <- if (isTRUE(rset$info$epsilon_is_auto)) "auto" else rset$epsilon
+  rebuilt <- attr(with_epsilon(loaded, epsilon, rset$info$epsilon_type), "guard")
   key <- rebuilt$key
   rebuilt$key <- NULL # so that only the new holder drops it
   hold(attr(rset, "guard"), key)

@@ -18,7 +18,7 @@ value_marks <- function(table, column, pens, width, size = 2.5 * width) {
 }
 
 # `table` is from `band_rows`.
-band_marks <- function(table, main) {
+band_marks <- function(table, main, crowding) {
   if (!NROW(table)) return(NULL)
   table$fill <- paste(table$key, table$band)
   found <- table[!duplicated(table$fill), ]
@@ -46,7 +46,7 @@ band_marks <- function(table, main) {
       }
     )
   })
-  list(layers = c(unname(layers), list(band_scale(bands))))
+  list(layers = c(unname(layers), list(band_scale(bands, crowding))))
 }
 
 best_marks <- function(table, main, look) {
@@ -90,12 +90,12 @@ ring_marks <- function(table, name) {
 }
 
 # On the axis, for grid values that have no estimate.
-cross_marks <- function(table, name, look) {
+cross_marks <- function(table, name, look, is_zoomed) {
   if (!NROW(table)) return(NULL)
   table$key <- name
   cross <- ggplot2::aes(y = I(0), colour = .data$key, shape = .data$key)
   list(pens = pen(name, look$ink, "blank", 4), layers = list(
-    ggplot2::geom_point(cross, table, size = 1.2), ggplot2::coord_cartesian(clip = "off")
+    ggplot2::geom_point(cross, table, size = 1.2), if (!is_zoomed) ggplot2::coord_cartesian(clip = "off")
   ))
 }
 
@@ -124,7 +124,7 @@ ratio_breaks <- function(limits) {
 rug_marks <- function(table, look) {
   if (!NROW(table)) return(NULL)
   # Marks are taller where values repeat, or whole numbers would all look equally common.
-  ties <- stats::ave(table$x, table$variable, match(table$x, table$x), FUN = length)
+  ties <- stats::ave(as.numeric(table$x), table$variable, match(table$x, table$x), FUN = length)
   steps <- ceiling(4 * ties / pmax(4, stats::ave(ties, in_order(table$variable), FUN = max)))
   list(layers = lapply(unique(steps), function(step) {
     ggplot2::geom_rug(

@@ -2,8 +2,8 @@
 # ggplot2 gives all panels one kind, so levels stand at 1, 2, ... and dates at
 # their day, and each panel's scale gets its own breaks and labels.
 
-# Of 8 pt text across a double column. A panel's share of them is its `room`.
-FIGURE_CHARACTERS <- 120
+# Of text in ggplot2's own themes across a double column. A panel's share of them is its `room`.
+FIGURE_CHARACTERS <- 105
 
 # For each variable of `table`: its kind, time zone and levels.
 axes_of <- function(table, variables, suffix = "") {
@@ -71,11 +71,12 @@ date_labels <- function(times) {
 fit_scale <- function(scale, axis, room, is_x) {
   if (length(axis$levels)) {
     scale$breaks <- seq_along(axis$levels)
-    scale$limits <- c(0.5, length(axis$levels) + 0.5)
+    scale$limits <- sort(scale$transform(c(0.5, length(axis$levels) + 0.5))) # the user's may be a log
+    scale$minor_breaks <- NULL
     scale$expand <- ggplot2::expansion()
     scale$labels <- if (is_x) level_labels(axis$levels, room) else wrapped(axis$levels, 24)
     if (is_x && level_angle(axis$levels, room)) scale$guide <- ggplot2::guide_axis(angle = 90)
-  } else if (identical(axis$kind, "date")) {
+  } else if (identical(axis$kind, "date") && scale$get_transformation()$name == "identity") {
     scale$breaks <- function(limits) as.numeric(pretty(as_times(limits, axis), n = 4)) / 86400
     scale$labels <- function(days) date_labels(as_times(days, axis))
   }

@@ -1,20 +1,19 @@
 # Profiles and single rows' curves: a panel for each variable.
 
 autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NULL, ylabel = NULL,
+                                      ylim = NULL, percent = FALSE,
                                       letters = FALSE, scales = "shared", center = FALSE,
                                       members = FALSE, truth = NULL, geom = "aggregates",
                                       names = NULL, best = NULL, rug = TRUE, ncol = NULL,
                                       theme = "paper", font_size = 8, width = "double") {
-  # How much less text fits than in a double column at 8 pt.
-  crowding <- 183 / millimetres(width) * font_size / 8
-  results <- lapply(overlaid(object, list(...)), drawable)
+  crowding <- crowding_of(width, font_size)
+  results <- overlaid(object, list(...))
   if (center && !inherits(object, "rashomon_profile")) {
     fail("To centre single rows' curves, pass center = TRUE to predict_profile().")
   }
   if (center) results <- lapply(results, call_python, "centered")
   if (!is.null(truth)) results <- lapply(results, with_truth, truth)
-  results <- lapply(results, as_drawn)
-  labels <- with_variable_labels(labels, results)
+  results <- lapply(lapply(results, drawable, labels), as_drawn)
   with_ice <- one_of(geom, c("aggregates", "ice", "profiles"), "geom") != "aggregates"
   if (with_ice && !all(vapply(results, function(x) "ice" %in% names(x$tables), NA))) {
     fail("geom = \"ice\" needs a set's own model_profile(type = \"partial\").")
@@ -35,7 +34,7 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   are_named <- !any(vapply(results, has_many_curves, NA))
   marks <- list(
     if (with_ice) thin_marks(curves$ice, "row", texts$sampled_rows, tint(look$ink, 0.25)),
-    band_marks(curves$bands, main),
+    band_marks(curves$bands, main, crowding),
     null_marks(results[[1]]$drawing$null_value, look),
     if (members) member_marks(curves$models, look),
     value_marks(curves$estimates, "estimate", main, if (are_named) 0.6 else 0.2),
@@ -43,17 +42,28 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
     truth_marks(curves$estimates, texts$truth, look),
     ring_marks(curves$observed, texts$observed),
     ring_marks(curves$estimates[!curves$estimates$has_band, ], texts$no_band),
-    cross_marks(curves$estimates[is.na(curves$estimates$estimate), ], texts$left_out, look),
+    cross_marks(curves$estimates[is.na(curves$estimates$estimate), ], texts$left_out, look, !is.null(ylim)),
     if (rug) rug_marks(curves$rug, look)
   )
   figure <- ggplot2::ggplot(curves$estimates, ggplot2::aes(.data$x, .data$estimate)) +
-    lapply(marks, `[[`, "layers") +
+    level_axis(curves, crowding) +
     pen_scales(do.call(rbind, c(list(main), lapply(marks, `[[`, "pens"))), crowding) +
+    lapply(marks, `[[`, "layers") +
+    value_axis("y", percent, ylim, is_ratio(results[[1]])) +
     ggplot2::labs(x = NULL, y = wrapped(ylabel %||% if (length(axis) == 1) axis else response, 30)) +
     theme_rashomon(theme, font_size)
-  figure <- in_panels(figure, curves, labels, letters, scales, ncol, crowding)
-  attr(figure, "rashomon_width") <- width
-  figure
+  in_panels(figure, curves, do.call(variable_labels, results), letters, scales, ncol, width, crowding)
+}
+
+# A figure of one categorical variable has ggplot2's own discrete axis.
+level_axis <- function(curves, crowding) {
+  if (length(curves$axes) > 1 || !length(levels <- curves$axes[[1]]$levels)) return(NULL)
+  room <- FIGURE_CHARACTERS / crowding / min(nlevels(curves$estimates$part), 3)
+  list(
+    ggplot2::geom_blank(ggplot2::aes(.data$x), data.frame(x = in_order(levels)), inherit.aes = FALSE),
+    ggplot2::scale_x_discrete(labels = function(levels) level_labels(levels, room)),
+    if (level_angle(levels, room)) ggplot2::guides(x = ggplot2::guide_axis(angle = 90))
+  )
 }
 
 autoplot.rashomon_ice <- autoplot.rashomon_profile
@@ -143,7 +153,18 @@ curve_tables <- function(results, titles, variables, is_apart) {
     fail("'", names(mixed)[1], "' is of another kind in each profile: they cannot share an axis.")
   }
   axes <- axes_of(tables$estimates, panels)
-  c(lapply(tables, placed, axes, tables$estimates), list(axes = axes))
+  axes[[1]]$spans_days <- isTRUE(stats::sd(tables$estimates$x) > 2)
+  tables <- lapply(tables, placed, axes, tables$estimates)
+  c(lapply(tables, with_dates, axes), list(axes = axes))
+}
+
+# Where all the variables are dates, the axis is one of dates too.
+with_dates <- function(table, axes) {
+  if (is.null(table) || !all(vapply(axes, `[[`, "", "kind") == "date")) return(table)
+  zones <- unique(lapply(axes, `[[`, "time_zone"))
+  if (length(zones) > 1) return(table)
+  table$x <- if (is.null(zones[[1]]) && isTRUE(axes[[1]]$spans_days)) .Date(table$x) else as_times(table$x, axes[[1]])
+  table
 }
 
 keyed_table <- function(x, name, table_name, n_results, is_apart) {
@@ -195,25 +216,31 @@ panel_label <- function(name, panel, labels) {
   paste0(labelled(owner, labels), substring(name, nchar(owner) + 1), panel[["suffix"]])
 }
 
-in_panels <- function(figure, curves, labels, letters, scales, ncol, crowding) {
+in_panels <- function(figure, curves, labels, letters, scales, ncol, width, crowding) {
   parts <- levels(curves$estimates$part)
   n_panels <- nrow(unique(curves$estimates[c("part", "variable")]))
   n_across <- if (length(parts) > 1 && length(curves$axes) > 1) length(curves$axes) else n_panels
   ncol <- ncol %||% default_ncol(n_across, curves$axes, crowding)
   room <- FIGURE_CHARACTERS / crowding / ncol
   named <- unlist(Map(panel_label, names(curves$axes), curves$axes, list(labels)))
-  title <- function(values) joined(named[as.character(values$variable)], as.character(values$part))
   is_shared <- one_of(scales, c("shared", "free"), "scales") == "shared"
   below <- rep_len(vapply(curves$axes, level_height, 0, room), n_panels)
-  # Upright level names would push the titles of a whole row far below their axes.
-  side <- if (any(below > 6)) "top" else "bottom"
-  facets <- facet_axes(
-    c("part", "variable"), curves$axes,
-    ncol = ncol, room = room, scales = if (is_shared) "free_x" else "free",
-    strip.position = side, labeller = panel_titles(title, letters, room), axes = "all",
-    axis.labels = "all_x"
-  )
+  if (length(named) == 1) {
+    labeller <- panel_titles(function(values) as.character(values$part), letters, room)
+    own <- if (is_shared) "fixed" else "free_y"
+    facets <- if (n_panels > 1 || !isFALSE(letters)) {
+      ggplot2::facet_wrap("part", ncol = ncol, scales = own, labeller = labeller, axes = "all")
+    }
+    figure <- figure + facets + ggplot2::labs(x = unname(named))
+  } else {
+    title <- function(values) joined(named[as.character(values$variable)], as.character(values$part))
+    figure <- figure + facet_axes(
+      c("part", "variable"), curves$axes,
+      ncol = ncol, room = room, scales = if (is_shared) "free_x" else "free",
+      labeller = panel_titles(title, letters, room), axes = "all", axis.labels = "all_x"
+    )
+  }
   below <- tapply(below, (seq_len(n_panels) - 1) %/% ncol, max)
-  legend <- 14 + 2 * length(unique(curves$estimates$key))
-  with_height(figure + facets, sum(below + if (n_panels == 1) 58 else 46) + legend)
+  legend <- 18 + 8 * crowding + 2 * length(unique(curves$estimates$key))
+  with_size(figure, width, sum(below + if (n_panels == 1) 58 else 46) + legend)
 }

@@ -1,33 +1,44 @@
-# Results with one line for each item: the mean, the members' range and the best model.
+# Results with one line for each item: the mean, any confidence interval, and the models.
 
-autoplot.rashomon_importance <- function(object, variables = NULL, labels = NULL, ylabel = NULL,
-                                         ...) {
-  object <- drawable(object)
-  table <- object$tables$estimates
+autoplot.rashomon_importance <- function(object, variables = NULL, max_vars = NULL, labels = NULL,
+                                         ylabel = NULL, ...) {
+  object <- drawable(object, labels)
+  table <- object$drawing$items
   table$part <- part_names(object, table, c("data", "class"))
-  full <- table[table$variable == "_full_model_", ]
-  table <- only_variables(table[!table$variable %in% c("_full_model_", "_baseline_"), ], variables)
-  table$item <- labelled(table$variable, with_variable_labels(labels, list(object)))
-  reference <- if (nrow(full)) full[c("part", "estimate")] else data.frame(estimate = 0)
-  reference$key <- if (identical(object$info$type, "variable_importance")) {
-    capital(object$drawing$labels$unshuffled)
+  table$item <- labelled(table$variable, variable_labels(object))
+  table <- strongest(table, object, variables, max_vars)
+  interval_plot(object, table, ylabel, object$drawing$null_value, ...)
+}
+
+autoplot.rashomon_interactions <- function(object, variables = NULL, max_vars = 10, labels = NULL,
+                                           ylabel = NULL, ...) {
+  object <- drawable(object, labels)
+  interval_plot(object, strongest(object$drawing$items, object, variables, max_vars), ylabel, 0, ...)
+}
+
+# In each part, the first lines that are about one of `variables`. `id` finds their members.
+strongest <- function(table, x, variables, most) {
+  table$id <- seq_len(nrow(table))
+  if (!is.null(variables)) {
+    known <- union(table$variable, names(x$info$variables))
+    variables <- vapply(as_utf8(variables), one_of, "", known, "variable")
+    table <- table[table$variable %in% variables | (table[["other"]] %||% "") %in% variables, ]
   }
-  interval_plot(object, table, ylabel, reference, ...)
+  table[stats::ave(table$id, table$part, FUN = seq_along) <= (most %||% Inf), ]
 }
 
 autoplot.rashomon_contributions <- function(object, variables = NULL, labels = NULL,
                                             ylabel = NULL, ...) {
-  object <- drawable(object)
+  object <- drawable(object, labels)
   table <- object$tables$estimates
   table$part <- part_names(object, table, c("row", "class"))
   table <- only_variables(table[order(in_order(table$part), -abs(table$estimate)), ], variables)
-  labels <- with_variable_labels(labels, list(object))
-  table$item <- paste(labelled(table$variable, labels), "=", table$value)
-  interval_plot(object, table, ylabel, data.frame(estimate = 0), ...)
+  table$item <- paste(labelled(table$variable, variable_labels(object)), "=", table$value)
+  interval_plot(object, table, ylabel, 0, ...)
 }
 
-autoplot.rashomon_prediction <- function(object, ylabel = NULL, ...) {
-  object <- drawable(object)
+autoplot.rashomon_prediction <- function(object, labels = NULL, ylabel = NULL, ...) {
+  object <- drawable(object, labels)
   table <- object$tables$estimates
   if (object$drawing$names_each_row) {
     table$part <- part_names(object, table, "class")
@@ -43,57 +54,76 @@ autoplot.rashomon_prediction <- function(object, ylabel = NULL, ...) {
   autoplot.rashomon_profile(object, ylabel = ylabel, best = FALSE, ...)
 }
 
-interval_plot <- function(x, table, ylabel, reference, letters = FALSE, scales = "shared",
-                          ncol = NULL, theme = "paper", font_size = 8) {
+interval_plot <- function(x, table, ylabel, reference, ylim = NULL, percent = FALSE, letters = FALSE,
+                          scales = "shared", ncol = NULL, theme = "paper", font_size = 8,
+                          width = NULL) {
   look <- look_of(theme)
+  drawing <- x$drawing
   table$part <- in_order(table$part)
+  width <- width %||% if (nlevels(table$part) == 1) "single" else "double"
+  crowding <- crowding_of(width, font_size)
   # A line of its own for each row of the table, so that every panel keeps its order.
   table$line <- factor(seq_len(nrow(table)), rev(seq_len(nrow(table))))
-  items <- stats::setNames(wrapped(table$item, 36), table$line)
-  main <- pens(x$drawing$main, look)
-  best <- if (!is.null(x$drawing$best)) pen(x$drawing$best, look$accent, "blank", 5)
-  main$linetype <- "blank"
-  rule <- if (!is.null(reference$key)) pen(reference$key[1], look$ink, "22", NA)
-  dot <- function(column, key) {
-    ggplot2::geom_point(ggplot2::aes(.data[[column]], colour = !!key, shape = !!key), size = 1.5)
+  items <- stats::setNames(wrapped(table$item, if (nlevels(table$part) > 1 || crowding > 1.5) 24 else 36), table$line)
+  main <- pens(drawing$main, look)
+  best <- if (!is.null(drawing$best)) pen(drawing$best, look$accent, "blank", 5)
+  has_cloud <- !is.null(drawing[["members"]]) && !is.null(best)
+  each <- if (has_cloud) pen(drawing$labels$each_model, tint(main$colour, 0.5), "blank", 16)
+  above <- ggplot2::position_nudge(y = 0.17 * has_cloud)
+  dot <- function(values, key, size, ...) {
+    ggplot2::geom_point(ggplot2::aes(!!values, colour = !!key, shape = !!key), size = size, ...)
   }
-  ncol <- ncol %||% min(2, nlevels(table$part))
+  cloud <- lapply(seq_along(drawing[["offsets"]])[has_cloud], function(k) {
+    below <- ggplot2::position_nudge(y = -drawing$offsets[k])
+    values <- drawing$members[k, table$id]
+    list(dot(values, each$key, 0.6, position = below), if (k == 1) dot(values, best$key, 1.3, position = below))
+  })
+  ncol <- ncol %||% min(max(1, round(2 / crowding)), nlevels(table$part))
   figure <- ggplot2::ggplot(table, ggplot2::aes(.data$estimate, .data$line)) +
-    range_boxes(x$drawing$bands$name, main$colour) +
-    reference_line(reference, levels(table$part), look) +
-    dot("estimate", main$key) +
-    (if (!is.null(best)) dot("best", best$key)) +
-    pen_scales(rbind(main, best, rule))[if (is.null(rule)) -2 else TRUE] +
+    pen_scales(rbind(main, each, best), crowding) +
+    (if (!has_cloud) range_boxes(drawing$bands, main$colour, crowding)) +
+    reference_line(reference, look) +
+    interval_lines(drawing$bands, look, position = above) +
+    dot(table$estimate, main$key, 1.7, position = above) +
+    cloud +
+    (if (!has_cloud && !is.null(best)) dot(table$best, best$key, 1.5)) +
     ggplot2::scale_y_discrete(labels = items) +
+    value_axis("x", percent, ylim, is_ratio(x)) +
     part_facets(table$part, letters, scales, ncol) +
-    ggplot2::labs(x = ylabel %||% x$drawing$value_axis, y = NULL) +
+    ggplot2::labs(x = wrapped(ylabel %||% drawing$value_axis, round(70 / crowding)), y = NULL) +
     theme_rashomon(theme, font_size)
   text_lines <- max(lengths(strsplit(items, "\n")))
-  panel <- 10 + max(table(table$part)) * (2 + 3 * text_lines)
-  with_height(figure, 20 + panel * ceiling(nlevels(table$part) / ncol))
+  panel <- 10 + max(table(table$part)) * (3.5 + 3 * text_lines)
+  with_size(figure, width, 24 + 8 * crowding + panel * ceiling(nlevels(table$part) / ncol))
 }
 
-range_boxes <- function(name, colour) {
-  if (!length(name)) return(NULL)
+range_boxes <- function(bands, colour, crowding) {
+  if (!length(name <- bands$name[bands$low == "members_low"])) return(NULL)
   box <- ggplot2::aes(
     (.data$members_low + .data$members_high) / 2,
     width = .data$members_high - .data$members_low, fill = "band"
   )
   list(
     ggplot2::geom_tile(box, height = 0.55),
-    band_scale(data.frame(key = "band", colour = tint(colour, 0.25), name, depth = 1))
+    band_scale(data.frame(key = "band", colour = tint(colour, 0.25), name, depth = 1), crowding)
   )
 }
 
-reference_line <- function(reference, parts, look) {
-  if (is.null(reference)) return(NULL)
-  if (!is.null(reference$part)) reference$part <- factor(reference$part, parts)
-  at <- ggplot2::aes(xintercept = .data$estimate)
-  if (is.null(reference$key)) {
-    return(ggplot2::geom_vline(at, reference, colour = tint(look$ink, 0.5), linewidth = 0.25))
-  }
-  at[c("colour", "linetype")] <- ggplot2::aes(.data$key, .data$key)
-  ggplot2::geom_vline(at, reference, linewidth = 0.3, key_glyph = "path")
+interval_lines <- function(bands, look, ...) {
+  if (!length(name <- capital(bands$name[bands$low == "conf_low"]))) return(NULL)
+  line <- ggplot2::aes(xmin = .data$conf_low, xmax = .data$conf_high, linewidth = !!name)
+  list(
+    ggplot2::geom_linerange(
+      line,
+      colour = look$ink, orientation = "y", key_glyph = "path", na.rm = TRUE, ...
+    ),
+    interval_scale()
+  )
+}
+
+reference_line <- function(value, look) {
+  if (is.null(value)) return(NULL)
+  ggplot2::geom_vline(xintercept = value, colour = tint(look$ink, 0.5), linewidth = 0.25)
 }
 
 part_facets <- function(parts, letters, scales, ncol) {
@@ -106,39 +136,39 @@ part_facets <- function(parts, letters, scales, ncol) {
   )
 }
 
-autoplot.rashomon_performance <- function(object, metrics = NULL, letters = FALSE, ncol = NULL,
-                                          theme = "paper", font_size = 8, ...) {
+autoplot.rashomon_performance <- function(object, metric = metrics, labels = NULL, ylabel = NULL,
+                                          ylim = NULL, percent = FALSE, letters = FALSE,
+                                          ncol = NULL, theme = "paper", font_size = 8,
+                                          width = "double", ..., metrics = NULL) {
   rlang::check_dots_empty()
-  object <- drawable(object)
+  object <- drawable(object, labels)
   table <- object$tables$models
   titles <- unlist(object$info$metrics)
-  metrics <- vapply(metrics %||% utils::head(names(titles), 4), one_of, "", names(titles), "metric")
-  table <- table[table$metric %in% metrics, ]
-  table$metric <- factor(table$metric, metrics)
+  metric <- vapply(metric %||% names(titles)[1], one_of, "", names(titles), "metric")
+  table <- table[table$metric %in% metric, ]
+  table$metric <- factor(table$metric, metric)
   table$model <- factor(table$model, rev(unique(table$model)))
   look <- look_of(theme)
   sides <- c(object$drawing$labels$in_set, object$drawing$labels$outside_set)
   keys <- pen(sides, c(look$palette[1], "grey45"), "blank", c(16, 1))
   table$key <- keys$key[2 - table$in_set]
-  ncol <- ncol %||% min(4, length(metrics))
+  ncol <- ncol %||% min(max(1, round(3 / crowding_of(width, font_size))), length(metric))
   title <- function(values) capital(titles[as.character(values$metric)])
   figure <- ggplot2::ggplot(table, ggplot2::aes(.data$estimate, .data$model)) +
+    pen_scales(keys[keys$key %in% table$key, ], crowding_of(width, font_size)) +
+    interval_lines(object$drawing$bands, look) +
     ggplot2::geom_point(ggplot2::aes(colour = .data$key, shape = .data$key), size = 1.5) +
-    pen_scales(keys[keys$key %in% table$key, ])[-2] +
-    ggplot2::scale_x_continuous(breaks = few_breaks) +
+    value_axis("x", percent, ylim) +
+    ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE)) +
     ggplot2::scale_y_discrete(labels = function(models) wrapped(models, 36)) +
-    ggplot2::facet_wrap(
-      "metric",
-      ncol = ncol, scales = "free_x", strip.position = "bottom", axes = "all",
-      axis.labels = "all_x", labeller = panel_titles(title, letters, FIGURE_CHARACTERS / ncol)
-    ) +
-    ggplot2::labs(x = NULL, y = NULL) +
+    (if (length(metric) > 1) {
+      ggplot2::facet_wrap(
+        "metric",
+        ncol = ncol, scales = "free_x", axes = "all", axis.labels = "all_x",
+        labeller = panel_titles(title, letters, FIGURE_CHARACTERS / ncol)
+      )
+    }) +
+    ggplot2::labs(x = ylabel %||% if (length(metric) == 1) capital(titles[[metric]]), y = NULL) +
     theme_rashomon(theme, font_size)
-  with_height(figure, 12 + (14 + 4.5 * nlevels(table$model)) * ceiling(length(metrics) / ncol))
-}
-
-few_breaks <- function(limits) {
-  breaks <- pretty(limits, 4)
-  breaks <- breaks[breaks >= limits[1] & breaks <= limits[2]]
-  if (length(breaks) > 3) breaks[c(TRUE, FALSE)] else breaks
+  with_size(figure, width, 20 + (14 + 4.5 * nlevels(table$model)) * ceiling(length(metric) / ncol))
 }

@@ -1,14 +1,15 @@
 # Results drawn as coloured cells.
 
 autoplot.rashomon_surface <- function(object, value = "estimate", labels = NULL, ylabel = NULL,
+                                      ylim = NULL, percent = FALSE, width = "double",
                                       letters = FALSE, ncol = NULL, theme = "paper",
                                       font_size = 8, ...) {
   rlang::check_dots_empty()
-  object <- drawable(object)
+  object <- drawable(object, labels)
   table <- object$tables$estimates
   titles <- c(estimate = object$drawing$value_axis, spread = object$drawing$labels$spread)
   value <- one_of(value, names(titles), "value")
-  labels <- with_variable_labels(labels, list(object))
+  labels <- variable_labels(object)
   x_axes <- axes_of(table, object$info$variables)
   y_axes <- axes_of(table, object$info$variables, "2")
   table$part <- in_order(part_names(object, table, c("class", "group")))
@@ -18,7 +19,9 @@ autoplot.rashomon_surface <- function(object, value = "estimate", labels = NULL,
   facets <- c("part", "variable", "variable2")
   n_panels <- nrow(unique(table[facets]))
   ncol <- ncol %||% min(n_panels, 2)
-  room <- FIGURE_CHARACTERS / ncol
+  room <- FIGURE_CHARACTERS / crowding_of(width, font_size) / ncol
+  is_signed <- isTRUE(object$info$is_interaction_only) && value == "estimate" && theme != "grey"
+  if (is_signed) ylim <- ylim %||% (c(-1, 1) * max(abs(table$estimate)))
   is_one_pair <- length(x_axes) == 1 && length(y_axes) == 1
   title <- function(values) {
     named <- lapply(values[c("variable", "variable2")], labelled, labels)
@@ -40,9 +43,9 @@ autoplot.rashomon_surface <- function(object, value = "estimate", labels = NULL,
       x = if (is_one_pair) labelled(names(x_axes), labels),
       y = if (is_one_pair) labelled(names(y_axes), labels)
     ) +
-    colour_bar(ylabel %||% titles[[value]], theme, font_size)
+    colour_bar(ylabel %||% titles[[value]], theme, font_size, is_signed, ylim, percent)
   below <- max(vapply(x_axes, level_height, 0, room))
-  with_height(figure, 16 + (66 + below) * ceiling(n_panels / ncol))
+  with_size(figure, width, 16 + (66 + below) * ceiling(n_panels / ncol))
 }
 
 # Cells meet halfway between grid values, which need not be evenly spaced.
@@ -57,7 +60,8 @@ cell_edges <- function(values, variable) {
   })
 }
 
-autoplot.rashomon_disagreement <- function(object, theme = "paper", font_size = 8, ...) {
+autoplot.rashomon_disagreement <- function(object, theme = "paper", font_size = 8,
+                                           width = "double", ...) {
   rlang::check_dots_empty()
   object <- drawable(object)
   table <- object$tables$estimates
@@ -68,12 +72,19 @@ autoplot.rashomon_disagreement <- function(object, theme = "paper", font_size = 
     ggplot2::coord_equal(expand = FALSE) +
     ggplot2::labs(x = NULL, y = NULL) +
     colour_bar(object$drawing$labels$disparity, theme, font_size)
-  with_height(figure, 65 + 4 * nlevels(table$model))
+  with_size(figure, width, 65 + 4 * nlevels(table$model))
 }
 
-colour_bar <- function(title, theme, font_size) {
+colour_bar <- function(title, theme, font_size, is_signed = FALSE, limits = NULL, percent = FALSE) {
+  look <- look_of(theme)
   list(
-    ggplot2::scale_fill_gradientn(name = title, colours = look_of(theme)$ramp, n.breaks = 4),
+    ggplot2::scale_fill_gradientn(
+      colours = if (is_signed) c(look$palette[1], "white", look$accent) else look$ramp,
+      n.breaks = 4, limits = limits, labels = if (percent) as_percent else ggplot2::waiver(),
+      oob = function(values, ends) pmin(pmax(values, ends[1]), ends[2])
+    ),
+    ggplot2::labs(fill = title),
+    ggplot2::guides(fill = ggplot2::guide_colourbar(position = "bottom")),
     theme_rashomon(theme, font_size),
     ggplot2::theme(legend.title.position = "top", legend.key.height = ggplot2::unit(6, "pt"))
   )

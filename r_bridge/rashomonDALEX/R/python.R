@@ -3,7 +3,9 @@
 
 read_python_source <- function(root) {
   project <- file.path(root, "pyproject.toml")
-  if (!file.exists(project) || !'name = "rashomon-dalex"' %in% readLines(project)) return(NULL)
+  if (!file.exists(project) || !'name = "rashomon-dalex"' %in% readLines(project, warn = FALSE)) {
+    return(NULL)
+  }
   core <- list.files(file.path(root, "rashomon_dalex"), recursive = TRUE)
   files <- c(
     "pyproject.toml", "README.md", "LICENSE",
@@ -14,8 +16,10 @@ read_python_source <- function(root) {
   structure(lapply(file.path(root, files), read), names = files)
 }
 
-# Evaluated during installation, when the working directory is the package's own.
-bundled_source <- read_python_source(file.path("..", ".."))
+# Evaluated during installation, when the working directory is the package's own. tools/python
+# holds links to the source, which become copies in a tarball. Git on Windows makes no links.
+bundled_source <- read_python_source(file.path("tools", "python")) %||%
+  read_python_source(file.path("..", ".."))
 
 unpack_source <- function(files) {
   cache <- tools::R_user_dir("rashomonDALEX", "cache")
@@ -66,8 +70,29 @@ python_requirement <- function() {
 }
 
 set_up_python <- function(requirement) {
+  done <- file.path(tools::R_user_dir("rashomonDALEX", "cache"), "set-up", rlang::hash(requirement))
+  if (!file.exists(done)) announce_download()
   reticulate::py_require(requirement, python_version = ">=3.11")
-  if (!reticulate::py_available(initialize = TRUE)) use_own_environment(requirement)
+  # reticulate would otherwise prefer an active virtual environment, or a project in this folder.
+  Sys.setenv(RETICULATE_PYTHON = "managed")
+  is_ready <- tryCatch(reticulate::py_available(initialize = TRUE), finally = {
+    Sys.unsetenv("RETICULATE_PYTHON")
+  })
+  if (!is_ready) use_own_environment(requirement)
+  if (reticulate::py_module_available("rashomon_dalex")) {
+    dir.create(dirname(done), recursive = TRUE, showWarnings = FALSE)
+    file.create(done)
+  }
+}
+
+announce_download <- function(ask = interactive()) {
+  message(
+    "rashomonDALEX needs Python, Java and their libraries. It will download them now, once: ",
+    "about 1.4 GB on disk, in a few minutes. To use a Python of your own, set RETICULATE_PYTHON."
+  )
+  if (ask && !isTRUE(utils::askYesNo("Download them?"))) {
+    fail("Nothing was downloaded. Call again to be asked again.", type = "ImportError")
+  }
 }
 
 # reticulate downloads uv and a Python, which closed networks refuse; pip often has a mirror.
@@ -80,11 +105,11 @@ use_own_environment <- function(requirement) {
     if (is.null(starter)) return()
     message("reticulate could not set up Python. Installing with pip into ", folder)
     is_done <- run_python(starter, "-m", "venv", folder) &&
-      run_python(python, "-m", "pip", "install", "--quiet", requirement)
+      run_python(python, "-m", "pip", "install", requirement)
     if (!is_done) fail("pip could not install ", requirement, ".", type = "ImportError")
     file.create(file.path(folder, "complete"))
   }
-  reticulate::use_virtualenv(folder, required = TRUE)
+  Sys.setenv(RETICULATE_PYTHON = python)
 }
 
 run_python <- function(python, ..., stderr = "") {
@@ -92,9 +117,9 @@ run_python <- function(python, ..., stderr = "") {
 }
 
 reticulate_transport <- function() {
-  if (!nzchar(Sys.getenv("RETICULATE_PYTHON")) && !is.null(needed <- python_requirement())) {
-    set_up_python(needed)
-  }
+  is_chosen <- nzchar(Sys.getenv("RETICULATE_PYTHON")) ||
+    (reticulate::py_available() && reticulate::py_module_available("rashomon_dalex"))
+  if (!is_chosen && !is.null(needed <- python_requirement())) set_up_python(needed)
   server <- tryCatch(reticulate::import("r_bridge.server"), error = function(error) {
     fail(
       "Python could not load rashomon_dalex: ", conditionMessage(error), "\n",

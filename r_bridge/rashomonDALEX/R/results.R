@@ -9,12 +9,12 @@ as.data.frame.rashomon_result <- function(x, row.names = NULL, optional = FALSE,
 
 tidy.rashomon_result <- function(x, table = "estimates", ...) {
   frame <- as.data.frame(x, table = table)
-  names(frame) <- sub("^conf_", "conf.", names(frame))
+  names(frame) <- sub("^(conf|p|q)_(low|high|value)$", "\\1.\\2", names(frame))
   frame
 }
 
 summary.rashomon_result <- function(object, ...) {
-  if (...length()) call_python(object, "summary", list(...)) else object$summary
+  if (...length()) call_python(object, "summary", as_options(...)) else object$summary
 }
 summary.rashomon_set <- summary.rashomon_result
 
@@ -27,7 +27,7 @@ print.rashomon_set <- print.rashomon_result
 print.rashomon_summary <- function(x, digits = 4, rows = 60, ...) {
   if (length(attr(x, "header"))) writeLines(c(strwrap(attr(x, "header"), exdent = 2), ""))
   shown <- utils::head(as.data.frame(x), rows)
-  for (name in intersect(c("p_value", "p_flat"), names(shown))) {
+  for (name in intersect(c("p_value", "q_value", "p_flat"), names(shown))) {
     p <- shown[[name]]
     shown[[name]] <- replace(sprintf("%.3f", p), which(p < 0.001), "<0.001")
   }
@@ -40,19 +40,43 @@ print.rashomon_summary <- function(x, digits = 4, rows = 60, ...) {
 }
 
 as.data.frame.rashomon_summary <- function(x, row.names = NULL, optional = FALSE, ...) {
-  structure(x, class = "data.frame", header = NULL, notes = NULL)
+  structure(x, class = "data.frame", header = NULL, notes = NULL, headings = NULL)
 }
 
 rashomon_caption <- function(x, ...) {
   if (!...length()) return(checked(x, "rashomon_result")$caption)
-  options <- list(...)
-  options$labels <- NULL # captions do not use them, and Python would refuse a named vector
-  call_python(checked(x, "rashomon_profile"), "caption", options)
+  options <- as_options(...)
+  # R's figures of surfaces and of performance have one panel where Python's have two.
+  if (identical(names(options), "labels")) return(with_labels(x, options$labels)$caption)
+  call_python(checked(x, "rashomon_result"), "caption", options)
 }
 
-# Python puts a figure's words and layout in `drawing`,
-# and adds them here to results that version 0.1.0 saved.
-drawable <- function(x) if (is.null(x[["drawing"]])) call_python(x, "with_tables") else x
+with_labels <- function(x, labels) {
+  call_python(checked(x, "rashomon_result"), "with_labels", as_options(labels = labels))
+}
+
+# The arguments as a list. Python would not see the names of a vector.
+as_options <- function(...) {
+  options <- list(...)
+  named <- function(text) if (is.null(names(text))) text else as.list(text)
+  if (length(options[["labels"]])) options$labels <- lapply(options[["labels"]], named)
+  options
+}
+
+# Python puts a figure's words and layout in `drawing`. It must do so again for a result that an
+# older version saved, and for labels of more than the variables.
+drawable <- function(x, labels = NULL) {
+  is_old <- is.null(x[["drawing"]]) || (x$kind == "importance" && is.null(x$drawing[["items"]]))
+  if (is_old) x <- call_python(x, "with_tables")
+  if (!length(labels)) return(x)
+  if (is.null(names(labels))) fail("labels must be named, as in c(age = \"Age (years)\").")
+  titles <- setdiff(names(x$info$variables), c(x$info$groups, if (x$kind == "interactions") names(labels)))
+  if (!all(as_utf8(names(labels)) %in% titles) || any(lengths(lapply(labels, names)) > 0)) {
+    return(with_labels(x, labels))
+  }
+  for (name in names(labels)) x$info$variables[[as_utf8(name)]]$label <- labels[[name]]
+  x
+}
 
 one_of <- function(value, choices, what) {
   if (rlang::is_string(value) && value %in% choices) return(value)

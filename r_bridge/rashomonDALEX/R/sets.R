@@ -1,14 +1,14 @@
 # Making, keeping and describing Rashomon sets.
 
-rashomon_automl <- function(data, y, ...) {
-  if (missing(y)) fail("Name the target, as in rashomon_automl(data, y = price ~ .).")
+rashomon_automl <- function(data, y = formula, ..., formula = NULL) {
+  if (is.null(y)) fail("Name the target, as in rashomon_automl(data, y = price ~ .).")
   if (inherits(data, "formula")) return(rashomon_automl(y, data, ...))
   options <- set_options(...)
   table <- labelled_table(data, y, unlist(options[c("split_by", "weights", "keep")]))
   call_python(NULL, "automl", c(unname(table), options))
 }
 
-rashomon_set <- function(models, data = NULL, y = NULL, ...) {
+rashomon_set <- function(models, data = NULL, y = formula, ..., formula = NULL) {
   force(models)
   options <- set_options(...)
   models <- as_list(models)
@@ -121,12 +121,20 @@ with_epsilon <- function(rset, epsilon, epsilon_type = NULL) {
   call_python(checked(rset), "with_epsilon", list(epsilon, epsilon_type), backup_in(rset))
 }
 
+rashomon_read <- function(path, ...) {
+  found <- call_python(NULL, "read_with_labels", list(path.expand(path), ...))
+  for (name in names(found$labels)) attr(found$data[[name]], "label") <- found$labels[[name]]
+  found$data
+}
+
+rashomon_methods <- function(rset, ...) call_python(checked(rset), "methods", unname(list(...)))
+
 rashomon_leaderboard <- function(rset) checked(rset)$leaderboard
 
 rashomon_rows <- function(rset, ...) call_python(checked(rset), "rows", list(...))
 
 rashomon_report <- function(rset, path, ...) {
-  invisible(call_python(checked(rset), "report", with_groups(list(path.expand(path), ...))))
+  invisible(call_python(checked(rset), "report", with_groups(as_options(path.expand(path), ...))))
 }
 
 rashomon_save <- function(x, path, overwrite = FALSE) {

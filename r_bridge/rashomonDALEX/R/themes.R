@@ -48,38 +48,71 @@ pens <- function(keys, look) {
   pen(keys, cycle(look$palette), cycle(dashes), cycle(c(16, 15, 17, 3, 8)))
 }
 
+# Legends name their own place and have no title, so that any theme or scale can be added.
 pen_scales <- function(pens, crowding = 1) {
   pens <- pens[!duplicated(pens$key), ]
-  ncol <- legend_columns(pens$key, crowding)
-  guide <- ggplot2::guide_legend(order = 1, ncol = ncol, byrow = TRUE)
-  lapply(c("colour", "linetype", "shape"), function(aesthetic) {
+  room <- legend_room(crowding)
+  ncol <- max(1, min(nrow(pens), (115 / crowding) %/% (min(room, max(nchar(pens$key))) + 8)))
+  guide <- ggplot2::guide_legend(order = 1, ncol = ncol, byrow = TRUE, position = "bottom")
+  aesthetics <- c("colour", "linetype", "shape")
+  scales <- lapply(aesthetics, function(aesthetic) {
     ggplot2::scale_discrete_manual(
       aesthetic,
-      name = NULL, values = stats::setNames(pens[[aesthetic]], pens$key), limits = pens$key,
-      labels = wrapped(pens$key, 55), guide = guide
+      values = stats::setNames(pens[[aesthetic]], pens$key), labels = function(key) wrapped(key, room)
     )
   })
+  # Gives every scale the same keys in the same order, which is what merges their legends.
+  keys <- ggplot2::aes(colour = .data$key, linetype = .data$key, shape = .data$key)
+  c(scales, list(
+    ggplot2::geom_blank(keys, data.frame(key = in_order(pens$key)), inherit.aes = FALSE),
+    ggplot2::guides(colour = guide, linetype = guide, shape = guide),
+    ggplot2::labs(colour = NULL, linetype = NULL, shape = NULL)
+  ))
 }
 
-legend_columns <- function(keys, crowding) {
-  max(1, min(length(keys), (140 / crowding) %/% (min(55, max(nchar(keys))) + 8)))
-}
+# In characters. `crowding` is how much less text fits than in a double column at 8 pt.
+legend_room <- function(crowding) max(20, min(70, round(95 / crowding)))
+
+crowding_of <- function(width, font_size) 183 / millimetres(width) * font_size / 8
 
 # `bands` has `key`, `colour` and `name`. Bands of one name share a legend entry,
 # whose grey follows `depth`: 1 and 2 for transparent outer and inner bands, 3 for opaque ones.
-band_scale <- function(bands) {
+band_scale <- function(bands, crowding = 1) {
   named <- bands[!duplicated(bands$name), ]
-  is_shared <- nrow(named) < nrow(bands)
   greys <- c("grey45", "grey20", "grey85")
-  ggplot2::scale_fill_manual(
-    name = NULL, values = stats::setNames(bands$colour, bands$key), breaks = named$key,
-    labels = wrapped(capital(named$name), 62),
-    guide = ggplot2::guide_legend(
-      order = 2, ncol = 1,
-      override.aes = if (is_shared) list(fill = greys[named$depth]) else list()
-    )
+  guide <- ggplot2::guide_legend(
+    order = 2, ncol = 1, position = "top",
+    override.aes = if (nrow(named) < nrow(bands)) list(fill = greys[named$depth]) else list()
+  )
+  scale <- ggplot2::scale_fill_manual(
+    values = stats::setNames(bands$colour, bands$key), breaks = named$key,
+    labels = wrapped(capital(named$name), legend_room(crowding)), guide = guide
+  )
+  list(scale, ggplot2::labs(fill = NULL))
+}
+
+# The legend of confidence intervals that are lines, which map their name to `linewidth`.
+interval_scale <- function() {
+  guide <- ggplot2::guide_legend(order = 3, position = "top")
+  list(
+    ggplot2::scale_discrete_manual("linewidth", values = 0.3, guide = guide),
+    ggplot2::labs(linewidth = NULL)
   )
 }
+
+# `ylim` zooms, so that a band which passes it is cut off and not dropped.
+value_axis <- function(side, percent, ylim, is_ratio = FALSE) {
+  if (percent && is_ratio) fail("percent = TRUE is for probabilities and shares, not for ratios.")
+  if (!is.null(ylim) && length(ylim) != 2) fail("ylim must be two numbers, such as c(0, 1).")
+  scale <- if (side == "x") ggplot2::scale_x_continuous else ggplot2::scale_y_continuous
+  zoom <- stats::setNames(list(ylim), paste0(side, "lim"))
+  list(
+    if (percent) scale(labels = as_percent),
+    if (!is.null(ylim)) do.call(ggplot2::coord_cartesian, zoom)
+  )
+}
+
+as_percent <- function(values) paste0(format(100 * values, trim = TRUE), "%")
 
 # The colour as it would look at that opacity on white. EPS has no transparency.
 tint <- function(colour, strength) {
@@ -90,14 +123,13 @@ capital <- function(text) paste0(toupper(substr(text, 1, 1)), substring(text, 2)
 
 # Breaks lines after a space or a mark where there is one, and drops no text.
 wrapped <- function(text, width) {
-  pattern <- sprintf("(.{1,%d}$|.{%d,%d}[ _./-]|.{%d})", width, width %/% 3, width - 1, width)
+  pattern <- sprintf("(.{1,%d}$|.{%d,%d}[ _.-]|.{%d})", width, width %/% 3, width - 1, width)
   gsub(" ?\n$| (?=\n)", "", gsub(pattern, "\\1\n", text, perl = TRUE), perl = TRUE)
 }
 
-# The user's `labels` come first, so they win over those that the data had.
-with_variable_labels <- function(labels, results) {
-  variables <- do.call(c, lapply(unname(results), function(x) x$info$variables))
-  c(as.list(labels), unlist(lapply(variables, `[[`, "label")))
+variable_labels <- function(...) {
+  variables <- do.call(c, lapply(list(...), function(x) x$info$variables))
+  unlist(lapply(variables, `[[`, "label"))
 }
 
 labelled <- function(variables, labels) {
@@ -119,9 +151,10 @@ joined <- function(a, b) paste0(a, ifelse(nzchar(a) & nzchar(b), ", ", ""), b)
 
 in_order <- function(values) factor(values, unique(values))
 
-# The height in millimetres at which the panels and the legend have room.
-with_height <- function(plot, millimetres) {
-  attr(plot, "rashomon_height") <- millimetres
+# The size in millimetres at which the panels and the legend have room.
+with_size <- function(plot, width, height) {
+  attr(plot, "rashomon_width") <- width
+  attr(plot, "rashomon_height") <- height
   plot
 }
 

@@ -21,7 +21,7 @@ call_python <- function(owner, name, arguments = list(), backup = NULL) {
   is_named <- nzchar(rlang::names2(arguments))
   request <- list(
     owner = owner, name = name, arguments = unname(arguments[!is_named]),
-    named = if (any(is_named)) arguments[is_named]
+    named = if (any(is_named)) arguments[is_named], is_quiet = isTRUE(getOption("knitr.in.progress"))
   )
   request <- plain(request, on_function = lend_function)
   if (is.null(bridge$serve)) use_transport(reticulate_transport())

@@ -5,12 +5,14 @@
 model_profile <- function(explainer, ...) UseMethod("model_profile")
 model_parts <- function(explainer, ...) UseMethod("model_parts")
 model_performance <- function(explainer, ...) UseMethod("model_performance")
+model_diagnostics <- function(explainer, ...) UseMethod("model_diagnostics")
 predict_profile <- function(explainer, ...) UseMethod("predict_profile")
 predict_parts <- function(explainer, ...) UseMethod("predict_parts")
 
 model_profile.default <- function(explainer, ...) DALEX::model_profile(explainer, ...)
 model_parts.default <- function(explainer, ...) DALEX::model_parts(explainer, ...)
 model_performance.default <- function(explainer, ...) DALEX::model_performance(explainer, ...)
+model_diagnostics.default <- function(explainer, ...) DALEX::model_diagnostics(explainer, ...)
 predict_profile.default <- function(explainer, ...) DALEX::predict_profile(explainer, ...)
 predict_parts.default <- function(explainer, ...) DALEX::predict_parts(explainer, ...)
 
@@ -42,6 +44,18 @@ model_parts.rashomon_set <- function(explainer, ...) {
 
 model_performance.rashomon_set <- function(explainer, ...) {
   call_python(explainer, "model_performance", list(...))
+}
+
+model_diagnostics.rashomon_set <- function(explainer, ...) {
+  count_from_one(call_python(explainer, "model_diagnostics", list(...)))
+}
+
+model_interactions <- function(rset, variables = NULL, ...) {
+  call_python(checked(rset), "model_interactions", list(variables, ...))
+}
+
+interaction_only <- function(surface) {
+  call_python(checked(surface, "rashomon_surface"), "interaction_only")
 }
 
 predict_profile.rashomon_set <- function(explainer, new_observation, ...) {

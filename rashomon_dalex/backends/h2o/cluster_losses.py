@@ -62,8 +62,10 @@ class Outcomes:
         of_rows = np.unique(bins, return_inverse=True)[1]
         return y, (np.bincount(of_rows, weighted) / np.bincount(of_rows, weights))[of_rows], weights
 
-    def of_numbers(self, predictions: list[str]) -> dict[str, Any]:
-        error = f"(- {self._y} {predictions[0]})"
+    def of_numbers(self, predictions: list[str], smallest: float) -> dict[str, Any]:
+        y, error = self._y, f"(- {self._y} {predictions[0]})"
+        rate = f"(ifelse (< {predictions[0]} {smallest!r}) {smallest!r} {predictions[0]})"
+        deviance = f"(- (* {y} (log (/ (+ {y} (== {y} 0)) {rate}))) (- {y} {rate}))"
         mse = self._mean(f"(^ {error} 2)")
         variance = self._mean(f"(^ (- {self._y} {self._mean(self._y)!r}) 2)")
         return {
@@ -71,6 +73,7 @@ class Outcomes:
             "mse": mse,
             "mae": self._mean(f"(abs {error})"),
             "r2": 1 - mse / variance if variance else np.nan,
+            "poisson_deviance": np.nan if self._mean(f"(< {y} 0)") else 2 * self._mean(deviance),
         }
 
     def of_classes(self, predictions: list[str], smallest: float) -> dict[str, Any]:
@@ -78,7 +81,12 @@ class Outcomes:
         likeliest = f"(which.max (cbind {' '.join(predictions)}) True 1)"
         with computed(reduce("(+ {} {})".format, terms)) as p:
             logloss = -self._mean(f"(log (ifelse (< {p} {smallest!r}) {smallest!r} {p}))")
-        return {"logloss": logloss, "accuracy": self._mean(f"(== {self._y} {likeliest})")}
+        squares = (f"(^ (- (== {self._y} {k}) {p}) 2)" for k, p in enumerate(predictions))
+        return {
+            "logloss": logloss,
+            "accuracy": self._mean(f"(== {self._y} {likeliest})"),
+            "brier": self._mean(reduce("(+ {} {})".format, squares)),
+        }
 
     def _mean(self, values: str) -> float:
         ratio = f"(/ (sum (* {self._weights} {values})) (sum {self._weights}))"

@@ -30,7 +30,7 @@ def draw(
     )
     series, parts = list(table["series"].unique()), dict(list(table.groupby("part", sort=False)))
     lines = table[["variable", "compared"]].drop_duplicates()
-    names = list(lines["variable"].map(sheet.options.label) + ": " + lines["compared"])
+    names = list(lines["variable"].map(facts.label) + ": " + lines["compared"])
     sheet.plan(len(parts), least=np.inf, is_wide=True)
     height = sheet.rows_height(names, 1.3 * len(series) / LINE_SHARE - 0.4)
     panels = [

@@ -43,7 +43,7 @@ def draw(
     facets = wording.facets(facts, table, "row", "class")
     parts = [by_size[by_size.index.isin(part.index)] for *_, part in facets]
     cells = [
-        (title, list(part["variable"].map(sheet.options.label) + " = " + part["value"]))
+        (title, list(part["variable"].map(facts.label) + " = " + part["value"]))
         for (title, *_), part in zip(facets, parts, strict=True)
     ]
     panels = open_rows(sheet, cells)

@@ -14,7 +14,7 @@ from rashomon_dalex.presentation.figures.layout import Slot
 from rashomon_dalex.presentation.figures.marks import BEST, TOP, Panel
 from rashomon_dalex.presentation.figures.sheet import SLANT_PITCH, Sheet
 from rashomon_dalex.presentation.figures.themes import DOTTED, Pen
-from rashomon_dalex.presentation.panels import CodesPanel, DrawnBand
+from rashomon_dalex.presentation.panels import DrawnBand
 from rashomon_dalex.presentation.wording import LABELS
 from rashomon_dalex.results.facts import VariableFacts
 
@@ -73,16 +73,13 @@ class Scale:
         return Slot(height=sheet.rows_height(names, n_series, apart=True), is_apart=True)
 
     def mark(self, sheet: Sheet, axis: Any, *, apart: bool = False) -> None:
-        label = sheet.options.label(self.name)
-        if isinstance(self.facts, CodesPanel):
-            label = label.replace(self.facts.of, sheet.options.label(self.facts.of), 1)
         if self.has_levels:
             sheet.name_ticks(axis, list(self.grid), apart=apart)
         elif self.facts.kind == "date":
-            ticks.fit(axis, sheet.small, dates=ticks.Dates(self.facts.time_zone))
+            ticks.fit(axis, sheet.small, labels=ticks.Dates(self.facts.time_zone))
         else:
             ticks.fit(axis, sheet.small, whole=bool((self.grid % 1 == 0).all()))
-        sheet.label(axis, label + self.suffix)
+        sheet.label(axis, (self.facts.label or self.name) + self.suffix)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def draw(sheet: Sheet, disagreement: DisagreementData) -> None:
     names = [f"{label} *" if label in picked else label for label in labels]
     (ax,) = sheet.open([Slot(height=max(sheet.rows_height(names), 0.55 * sheet.room(1)))])
     edges, norm = np.arange(len(labels) + 1) - 0.5, norm_of(index, from_zero=True)
-    ramp = sheet.theme.ramp(of_spread=True)
+    ramp = sheet.theme.ramp("spreads")
     off_diagonal = np.where(np.eye(len(labels)), np.nan, index)
     mesh = ax.pcolormesh(
         edges, edges, off_diagonal, norm=norm, cmap=ramp, edgecolors="white", linewidth=0.4

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -11,9 +10,11 @@ from rashomon_dalex.errors import InputError, check_choice
 from rashomon_dalex.presentation.figures import (
     contrast,
     contributions,
+    diagnostics,
     disagreement,
     ice,
     importance,
+    interactions,
     performance,
     prediction,
     profile,
@@ -21,6 +22,8 @@ from rashomon_dalex.presentation.figures import (
 )
 from rashomon_dalex.presentation.figures.options import Options
 from rashomon_dalex.presentation.figures.sheet import compose
+from rashomon_dalex.presentation.labels import with_labels
+from rashomon_dalex.presentation.panels import null_value
 from rashomon_dalex.results.base import ResultData
 
 DRAWERS: dict[str, Callable[..., None]] = {
@@ -29,6 +32,8 @@ DRAWERS: dict[str, Callable[..., None]] = {
     "surface": surface.draw,
     "ice": ice.draw,
     "importance": importance.draw,
+    "interactions": interactions.draw,
+    "diagnostics": diagnostics.draw,
     "contributions": contributions.draw,
     "performance": performance.draw,
     "prediction": prediction.draw,
@@ -37,25 +42,30 @@ DRAWERS: dict[str, Callable[..., None]] = {
 
 
 def draw(result: ResultData, *others: ResultData, **given: Any) -> Figure:
-    options, own = checked_options(result, others, given)
-    return compose(options, lambda sheet: DRAWERS[result.kind](sheet, result, *others, **own))
+    results, options, own = checked([result, *others], given)
+    return compose(options, lambda sheet: DRAWERS[result.kind](sheet, *results, **own))
 
 
-def checked_options(
-    result: ResultData, others: Sequence[ResultData], given: dict[str, Any]
-) -> tuple[Options, dict[str, Any]]:
-    """Those of every figure, and those of this kind. An option that is None takes its default."""
-    if others and {getattr(one, "kind", None) for one in (result, *others)} != {"profile"}:
+def checked(
+    results: Sequence[ResultData], given: dict[str, Any]
+) -> tuple[Sequence[ResultData], Options, dict[str, Any]]:
+    """The results under any labels, the options of every figure, and those of this kind.
+
+    An option that is None takes its default.
+    """
+    first = results[0]
+    if len(results) > 1 and {getattr(one, "kind", None) for one in results} != {"profile"}:
         raise InputError("Only profiles can be overlaid. Give options by name: plot(path=...).")
     given = {name: value for name, value in given.items() if value is not None}
-    common, own = _keywords(Options.checked), _keywords(DRAWERS[result.kind])
+    common, own = _keywords(Options.checked), _keywords(DRAWERS[first.kind])
     for name in given:
-        check_choice(f"{result.kind} plot option", name, own + common)
+        check_choice(f"{first.kind} plot option", name, [*own, "labels", *common])
     options = Options.checked(**{name: given.pop(name) for name in common if name in given})
-    labels = options.labels
-    for one in (result, *others):
-        labels = one.facts.variable_labels | labels
-    return replace(options, labels=labels), given
+    if options.percent and null_value(first.facts) == 1:
+        raise InputError("percent=True is for probabilities and shares, not for ratios.")
+    if (labels := given.pop("labels", None)) is not None:
+        results = [with_labels(one, labels) for one in results]
+    return results, options, given
 
 
 def _keywords(function: Callable[..., Any]) -> list[str]:

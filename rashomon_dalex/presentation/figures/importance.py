@@ -1,4 +1,4 @@
-"""Variable importance as bars, and SHAP values as a beeswarm."""
+"""Variable importance as points with intervals, and SHAP values as a beeswarm."""
 
 from typing import Any
 
@@ -9,16 +9,22 @@ from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.errors import InputError, check_choice
+from rashomon_dalex.errors import InputError, check_choice, check_count
 from rashomon_dalex.presentation import wording
 from rashomon_dalex.presentation.figures.colours import colour_bar
 from rashomon_dalex.presentation.figures.marks import MAIN, Panel
 from rashomon_dalex.presentation.figures.options import is_shared
-from rashomon_dalex.presentation.figures.rows import bars, close_rows, open_rows, ranges
+from rashomon_dalex.presentation.figures.rows import (
+    bars,
+    close_rows,
+    estimates_in_clouds,
+    open_rows,
+)
 from rashomon_dalex.presentation.figures.sheet import Sheet
-from rashomon_dalex.presentation.panels import chosen_variables
+from rashomon_dalex.presentation.figures.themes import Pen, tint
+from rashomon_dalex.presentation.panels import chosen_variables, null_value
 from rashomon_dalex.results.facts import Facts
-from rashomon_dalex.results.importance import FULL_MODEL, ImportanceData
+from rashomon_dalex.results.importance import ImportanceData
 
 SWARM_BINS = 60
 NO_VALUE = "#a6a6a6"
@@ -29,32 +35,35 @@ def draw(
     importance: ImportanceData,
     *,
     variables: Any = None,
+    max_vars: int | None = None,
     scales: str = "shared",
-    geom: str = "bars",
+    geom: str = "points",
 ) -> None:
-    check_choice("geom", geom, ["bars", "beeswarm"])
-    facts, table, shared = importance.facts, importance.tables["estimates"], is_shared(scales)
+    check_choice("geom", geom, ["points", "bars", "beeswarm"])
     if geom == "beeswarm" and "values" not in importance.tables:
         raise InputError("geom='beeswarm' needs SHAP values: model_parts(type='shap').")
+    importance, shared = importance.as_increases(), is_shared(scales)
+    facts, table, members = (
+        importance.facts,
+        importance.tables["estimates"],
+        importance.member_values(),
+    )
     chosen = chosen_variables(variables, table["variable"][table["rank_low"].notna()])
-    facets = wording.facets(facts, table, "class")
-    orders = [[name for name in part["variable"].unique() if name in chosen] for *_, part in facets]
-    names = {name: sheet.options.label(name) for name in chosen}
-    if facts.type == "variable_importance":
-        # The models' losses differ before any shuffling, and the reader must see by how much.
-        orders = [[*order, FULL_MODEL] for order in orders]
-        names[FULL_MODEL] = f"({wording.LABELS.unshuffled})"
+    most = None if max_vars is None else check_count("max_vars", max_vars)
+    facets = wording.facets(facts, table.reset_index(drop=True), "class")
+    orders = [[n for n in part["variable"].unique() if n in chosen][:most] for *_, part in facets]
+    names = {name: facts.label(name) for name in chosen}
     if geom == "beeswarm":
         for name, (low, high) in _two_levels(importance.tables["values"]).items():
-            names[name] = f"{sheet.options.label(name)}\n(low: {low}, high: {high})"
+            names[name] = f"{facts.label(name)}\n(low: {low}, high: {high})"
     cells = [
         (title, [names[name] for name in order])
         for (title, *_), order in zip(facets, orders, strict=True)
     ]
-    panels = open_rows(sheet, cells, 3 if geom == "beeswarm" else max(len(facts.rows), 1))
+    panels = open_rows(sheet, cells, 3 if geom == "beeswarm" else 1.7 * max(len(facts.rows), 1))
     for panel, order, (_, keys, part) in zip(panels, orders, facets, strict=True):
-        if geom == "bars":
-            _bars(panel, part, order, facts)
+        if geom != "beeswarm":
+            _estimates(panel, part, members, order, facts, with_bars=geom == "bars")
             continue
         values = importance.tables["values"]
         _swarm(panel, values[values["class"] == keys["class"]] if keys else values, order)
@@ -64,23 +73,28 @@ def draw(
     close_rows(sheet, panels, label, shared=shared)
 
 
-def _bars(panel: Panel, table: pd.DataFrame, order: list[str], facts: Facts) -> None:
-    """As in dalex, a bar starts where nothing is shuffled."""
+def _estimates(
+    panel: Panel,
+    table: pd.DataFrame,
+    members: Array,
+    order: list[str],
+    facts: Facts,
+    *,
+    with_bars: bool,
+) -> None:
     parts = list(table.groupby("data", sort=False)) if "data" in table else [(None, table)]
-    thickness, drawn = 0.72 / len(parts), []
+    room, null = 1 / len(parts), null_value(facts) or 0
     for number, (source, part) in enumerate(parts):
-        part = part.set_index("variable")
-        start = part["estimate"].get(FULL_MODEL, 0)
-        places = np.arange(len(order)) + (number - (len(parts) - 1) / 2) * thickness
-        label = wording.main_name(facts)
-        if source is not None:
-            label = f"{wording.ROW_SOURCES[source]} ({wording.mean_name(facts)})"
+        part = part.iloc[pd.Index(part["variable"]).get_indexer(order)]
+        places = np.arange(len(order)) + (number - (len(parts) - 1) / 2) * room
+        label = source and f"{wording.ROW_SOURCES[source]} ({wording.mean_name(facts)})"
         pen = panel.sheet.theme.pen(number)
-        bars(panel, places, start, part["estimate"][order], pen, label, thickness)
-        drawn.append((places, part.loc[order], start))
-    for places, part, start in drawn:
-        ranges(panel, places, part, facts)
-        panel.reference(start)
+        if with_bars:
+            bars(
+                panel, places, null, part["estimate"], Pen(tint(pen.colour, 0.4)), None, 0.8 * room
+            )
+        estimates_in_clouds(panel, places, part, members[:, part.index], facts, pen, label, room)
+    panel.reference(null)
 
 
 def _swarm(panel: Panel, values: pd.DataFrame, order: list[str]) -> None:

@@ -33,9 +33,8 @@ class Legend:
         if label is not None and self.is_shown:
             self._entries.setdefault(label, {}).setdefault(shape, handle)
 
-    def above(self, figure: Figure, room: float, renderer: RendererBase) -> float:
-        """Draw along the figure's top, and return the height taken."""
-        taken = 0.0
+    def above(self, figure: Figure, room: float, renderer: RendererBase, taken: float) -> float:
+        """Draw along the figure's top, under what is `taken`, and return the height then taken."""
         for is_second in (False, True):
             names = [name for name in self._entries if (name in self.second_block) == is_second]
             if names:

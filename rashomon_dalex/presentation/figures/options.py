@@ -1,6 +1,6 @@
 """The options that every figure takes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,8 +26,10 @@ class Options:
     font_size: float
     theme: Theme
     axes: list[Axes] | None
-    labels: dict[str, str]
+    title: str | None
     ylabel: str | None
+    ylim: tuple[float | None, float | None] | None
+    percent: bool
     letters: bool | list[str]
     legend: bool
     ncol: int | None
@@ -43,8 +45,10 @@ class Options:
         font_size: Any = 8,
         theme: Any = "paper",
         ax: Any = None,
-        labels: Any = None,
+        title: Any = None,
         ylabel: Any = None,
+        ylim: Any = None,
+        percent: Any = False,
         letters: Any = False,
         legend: Any = True,
         ncol: Any = None,
@@ -56,10 +60,10 @@ class Options:
         if isinstance(width, str):
             check_choice("width", width, list(WIDTHS))
             width = WIDTHS[width]
-        if ax is not None and (width, height, ncol) != (None, None, None):
-            raise InputError("With ax=, your figure sets the layout: drop width, height and ncol.")
-        if not isinstance(labels, Mapping | None):
-            raise InputError("labels must map variables to axis labels: {'age': 'Age (years)'}.")
+        if ax is not None and (width, height, ncol, title) != (None,) * 4:
+            raise InputError(
+                "With ax=, your figure sets the layout: drop width, height and ncol, and any title."
+            )
         return cls(
             path=None if path is None else Path(path),
             width=_points("width", width),
@@ -67,7 +71,9 @@ class Options:
             font_size=check_number("font_size", font_size, 4, 40),
             theme=THEMES[theme],
             axes=None if ax is None else _axes(ax),
-            labels={str(name): str(label) for name, label in (labels or {}).items()},
+            ylim=None if ylim is None else _ends(ylim),
+            percent=bool(percent),
+            title=None if title is None else str(title),
             ylabel=None if ylabel is None else str(ylabel),
             letters=list(map(str, letters)) if isinstance(letters, Iterable) else bool(letters),
             legend=bool(legend),
@@ -75,8 +81,10 @@ class Options:
             dpi=None if dpi is None else check_number("dpi", dpi, 30, 2400),
         )
 
-    def label(self, variable: str) -> str:
-        return self.labels.get(variable, variable)
+    def limits(self, low: Any, high: Any) -> tuple[float, float]:
+        """Those of the values' axis: the user's where given, and otherwise these."""
+        given_low, given_high = self.ylim or (None, None)
+        return low if given_low is None else given_low, high if given_high is None else given_high
 
     def response(self, default: str) -> str:
         return default if self.ylabel is None else self.ylabel
@@ -86,6 +94,19 @@ def _points(name: str, millimetres: Any) -> float | None:
     if millimetres is None:
         return None
     return POINTS_PER_MM * check_number(f"{name} (in millimetres)", millimetres, 25, 2000)
+
+
+def _ends(ylim: Any) -> tuple[float | None, float | None]:
+    if np.ndim(ylim) != 1 or len(ylim) != 2:
+        raise InputError(
+            f"ylim must be the two ends of the values' axis, such as (0, 1), not {ylim!r}."
+        )
+    low, high = (
+        None if end is None else check_number("ylim", end, -np.inf, ends="()") for end in ylim
+    )
+    if low is not None and high is not None and low >= high:
+        raise InputError(f"ylim must give the lower end first, not {ylim!r}.")
+    return low, high
 
 
 def _axes(ax: Any) -> list[Axes]:

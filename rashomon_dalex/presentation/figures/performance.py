@@ -24,13 +24,13 @@ def draw(sheet: Sheet, performance: PerformanceData, *, metric: str | None = Non
     sheet.plan(2, least=24)
     height = max(sheet.rows_height(list(models["model"])), 12 * sheet.size)
     scores, sizes = sheet.open([Slot(height=height), Slot()])
-    _scores(Panel(sheet, scores, is_flipped=True), models)
+    _scores(Panel(sheet, scores, is_flipped=True), models, wording.band_name(facts))
     rows = wording.rows_name(facts.rows[0])
     sheet.label(scores.xaxis, sheet.options.response(f"{wording.capital(titles[metric])} ({rows})"))
     _sizes(Panel(sheet, sizes), performance.tables["epsilon"], facts.set)
 
 
-def _scores(panel: Panel, models: pd.DataFrame) -> None:
+def _scores(panel: Panel, models: pd.DataFrame, interval_name: str | None) -> None:
     sheet, places, inside = panel.sheet, np.arange(len(models)), models["in_set"].to_numpy()
     sheet.name_ticks(panel.place_axis, list(models["model"]))
     panel.ax.yaxis.grid(True, color="#ececec", linewidth=0.5, linestyle="-")
@@ -42,6 +42,8 @@ def _scores(panel: Panel, models: pd.DataFrame) -> None:
         if kept.any():
             label = f"{label} ({kept.sum()})"
             panel.points(places[kept], models["estimate"][kept], pen, label, 4, hollow=number > 0)
+    if "conf_low" in models and models["conf_low"].notna().any():
+        panel.whiskers(places, models["conf_low"], models["conf_high"], interval_name)
     sheet.scale([panel.value_axis])
 
 

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation
 
 from rashomon_dalex.errors import InputError, RashomonWarning
 from rashomon_dalex.presentation.figures import text, ticks
@@ -160,6 +161,8 @@ class Sheet:
         """Limits that hold the data. A shared scale is linked, so `set_ylim` moves all panels."""
         for axis in axes if log else ():
             ticks.fit_log(axis, self.small)
+        for axis in axes:
+            self.show_percent(axis)
         for together in [axes] if shared else [[axis] for axis in axes]:
             ends = np.array([axis.get_data_interval() for axis in together])
             low, high = ends[:, 0].min(), ends[:, 1].max()
@@ -168,7 +171,10 @@ class Sheet:
             size = 1 if log else abs(high)
             is_flat = high - low <= 1e-9 * size
             pad = (0.05 * size or 0.05) if is_flat else 0.08 * (high - low)
-            limits = np.exp([low - pad, high + pad]) if log else (low - pad, high + pad)
+            limits: Any = np.exp([low - pad, high + pad]) if log else (low - pad, high + pad)
+            limits = self.options.limits(*limits)
+            if log and limits[0] <= 0:
+                raise InputError("The axis of ratios is logarithmic, so ylim must be above 0.")
             for name in ("x", "y"):
                 panels = [axis.axes for axis in together if axis.axis_name == name]
                 n_unlinked = len(panels) if self.options.axes else 1
@@ -176,6 +182,11 @@ class Sheet:
                     getattr(ax, f"share{name}")(panels[0])
                 for ax in panels[:n_unlinked]:
                     getattr(ax, f"set_{name}lim")(*limits)
+
+    def show_percent(self, axis: Axis) -> None:
+        """If that was asked for."""
+        if self.options.percent:
+            ticks.fit(axis, self.small, labels=ticks.Percents())
 
     def finish(self) -> None:
         if self.options.axes is None:
@@ -190,7 +201,8 @@ class Sheet:
     def _arrange(self) -> None:
         """Labels wrap to their panels and panels make room for labels, until both are at rest."""
         renderer = RendererAgg(1, 1, self.figure.dpi)
-        above = self.legend.above(self.figure, 0.98 * self.width - 2 * EDGE, renderer)
+        room = 0.98 * self.width - 2 * EDGE
+        above = self.legend.above(self.figure, room, renderer, self._heading(room))
         margins = np.zeros((len(self.axes), 4))
         self._place(margins, above)
         for attempt in range(MOST_PASSES):
@@ -200,6 +212,19 @@ class Sheet:
                 break
             margins = np.maximum(margins, measured) if attempt > 1 else measured
             self._place(margins, above)
+
+    def _heading(self, room: float) -> float:
+        """Draw any title along the figure's top, and return the height taken."""
+        if not self.options.title:
+            return 0
+        size, down = (
+            1.125 * self.size,
+            ScaledTranslation(0, -EDGE / 72, self.figure.dpi_scale_trans),
+        )
+        words = text.wrap(self.options.title, room, size)
+        place: Any = {"ha": "center", "va": "top", "transform": self.figure.transFigure + down}
+        self.figure.text(0.5, 1, words, fontsize=size, **place, **self.font)
+        return size * (text.LINE * text.count_lines([words]) + 0.4)
 
     def _place(self, margins: Any, above: float) -> None:
         boxes, height = self.grid.boxes(margins, above, self.options.height)

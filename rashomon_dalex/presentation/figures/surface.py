@@ -25,7 +25,7 @@ def draw(
     names = chosen_variables(variables, facts.variables)
     table = table[table["variable"].isin(names) | table["variable2"].isin(names)]
     mean = wording.capital(wording.mean_name(facts))
-    shown = {"estimate": (mean, sheet.options.response(facts.response))}
+    shown = {"estimate": (mean, sheet.options.response(wording.shown_response(facts)))}
     if len(facts.labels) > 1:
         shown["spread"] = ("Disagreement", wording.LABELS.spread)
     cells = [
@@ -38,14 +38,21 @@ def draw(
     slots = [Slot(height=_height(sheet, up)) for _, _, (_, up), _ in cells]
     for ax, (facet, part, (across, up), column) in zip(sheet.open(slots), cells, strict=True):
         values = (table if shared else part)[column].to_numpy()
-        norm = norm_of(values, from_zero=column == "spread")
-        ramp = sheet.theme.ramp(of_spread=column == "spread")
+        is_signed = facts.is_interaction_only and column == "estimate"
+        norm = norm_of(
+            np.r_[values, -values] if is_signed else values, from_zero=column == "spread"
+        )
+        ramp = sheet.theme.ramp(
+            "signs" if is_signed else "spreads" if column == "spread" else "levels"
+        )
+        if sheet.options.ylim and column == "estimate":
+            norm = norm_of(np.array(sheet.options.limits(norm.vmin, norm.vmax)))
         mesh = _mesh(ax, part, across, up, column, norm=norm, cmap=ramp)
         across.mark(sheet, ax.xaxis)
         up.mark(sheet, ax.yaxis)
         ax.grid(False)
         sheet.title(ax, ": ".join(filter(None, [facet, shown[column][0]])))
-        colour_bar(sheet, ax, mesh, shown[column][1])
+        sheet.show_percent(colour_bar(sheet, ax, mesh, shown[column][1]).yaxis)
 
 
 def _scales(facts: Facts, pair: pd.DataFrame) -> list[Scale]:

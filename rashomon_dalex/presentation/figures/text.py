@@ -33,7 +33,9 @@ def wrap(text: str, room: float, size: float, *, split_words: bool = True) -> st
     lines = []
     for paragraph in text.replace("\t", " ").splitlines() or [""]:
         line = ""
-        for word in re.split(r"(?<=[ _/])(?! )|(?<=[^\W\d][-.])(?=[^\W\d])", paragraph):
+        for word in re.split(
+            r"(?<=[ _])(?! )|(?<=\w{4}/)(?=\w{4})|(?<=[^\W\d][-.])(?=[^\W\d])", paragraph
+        ):
             is_long = split_words and width(word.rstrip(), size) > room
             for piece in word if is_long else [word]:
                 if line and width((line + piece).rstrip(), size) > room:

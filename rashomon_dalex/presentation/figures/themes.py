@@ -49,8 +49,16 @@ class Theme:
     def best(self) -> Pen:
         return Pen(self.accent, DASHED, "D")
 
-    def ramp(self, *, of_spread: bool = False) -> Colormap:
-        return LinearSegmentedColormap.from_list("", self.spreads if of_spread else self.levels)
+    @property
+    def signs(self) -> tuple[str, ...]:
+        """For values around 0, which is white. Greys cannot show a sign, so they run one way."""
+        return (
+            self.levels if self.palette[0] == self.ink else (self.palette[0], "white", self.accent)
+        )
+
+    def ramp(self, of: str = "levels") -> Colormap:
+        """Of "levels", "spreads" or "signs"."""
+        return LinearSegmentedColormap.from_list("", getattr(self, of))
 
     def dress(self, ax: Axes, size: float) -> None:
         """Set on the axes, not in rcParams: matplotlib makes ticks as late as it draws them."""

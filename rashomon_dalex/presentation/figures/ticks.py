@@ -58,6 +58,11 @@ class Numbers(Formatter):
         return [label.replace("-", "−") for label in labels]
 
 
+class Percents(Numbers):
+    def format_ticks(self, values: Any) -> list[str]:
+        return [f"{label}%" for label in super().format_ticks(100 * np.asarray(values, float))]
+
+
 class Dates(Formatter):
     """ISO dates of days since 1970, down to the last part in which they differ."""
 
@@ -174,7 +179,9 @@ def fit_log(axis: Any, size: float) -> None:
     axis.set_major_locator(FittingLog(labels, size, whole=False))
 
 
-def fit(axis: Axis, size: float, *, dates: Dates | None = None, whole: bool = False) -> None:
-    labels = dates or Numbers()
+def fit(
+    axis: Axis, size: float, *, labels: Numbers | Dates | None = None, whole: bool = False
+) -> None:
+    labels = labels or Numbers()
     axis.set_major_formatter(labels)
     axis.set_major_locator(Fitting(labels, size, whole=whole))

@@ -46,7 +46,9 @@ def chart_data(steps: list[Step], own: Step, total: RashomonProfile | None) -> d
         ],
         "steps": [
             {
-                "epsilon": f"{step.rset.epsilon:.15g}".replace("inf", "∞"),
+                "epsilon": f"{step.rset.epsilon:.{3 if step.rset.facts.epsilon_is_auto else 15}g}".replace(
+                    "inf", "∞"
+                ),
                 "size": len(step.rset),
                 "name": wording.capital(wording.mean_name(step.profile.facts)),
                 "source": sources.index(step.source),

@@ -1,159 +1,181 @@
-"""What the set shows, in sentences. They describe the models, never causes."""
+"""What the set shows, in plain sentences. Each claims only what its interval or test supports."""
 
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
-from rashomon_dalex.presentation import wording
-from rashomon_dalex.presentation.results import RashomonImportance, RashomonProfile
-from rashomon_dalex.presentation.wording import inline
-from rashomon_dalex.results.curve_summary import MIXED, UNCLEAR
-from rashomon_dalex.results.curves import grid_texts, grid_values, is_flat, value_text
-from rashomon_dalex.results.facts import ProfileFacts
+from rashomon_dalex.presentation import inference_words, wording
+from rashomon_dalex.presentation.results import (
+    RashomonContrast,
+    RashomonImportance,
+    RashomonInteractions,
+    RashomonProfile,
+)
+from rashomon_dalex.results.cells import p_clause
+from rashomon_dalex.results.curves import value_text
+from rashomon_dalex.results.facts import Facts
 from rashomon_dalex.selection.set_facts import SetFacts
 
-MOST_CURVES = 5
-MOST_IMPORTANT = 3
+MOST_VARIABLES, MOST_GROUPS = 5, 4
+FALSE_DISCOVERY_RATE = 0.05
 SHAPE_WORDS = {"trough": "falls and then rises", "peak": "rises and then falls"}
 
 
-def about_all(
-    rset: Any, importance: RashomonImportance | None, profile: RashomonProfile
-) -> list[str]:
-    opening = about_set(rset.facts, rset.best)
+def about_all(rset: Any, results: dict[str, Any], profile: RashomonProfile) -> dict[str, list[str]]:
+    """Sentences by heading."""
+    opening = about_set(rset.facts)
     if rset.facts.beats_null is False:
-        return [*opening, "That gap could be chance, so this report states no findings."]
-    return [*opening, *(about_importance(importance) if importance else ()), *about_curves(profile)]
+        return {
+            "The models": [opening, "That gap could be chance, so this report states no findings."]
+        }
+
+    def said(key: str, write: Any) -> list[str]:
+        return write(results[key]) if key in results else []
+
+    found = {
+        "How the outcome differs": [*said("contrast", about_contrasts), *about_shapes(profile)],
+        "Which variables matter": [
+            *said("importance", about_reliance),
+            *said("conditional", about_additions),
+        ],
+        "Whether they interact": said("interactions", about_interactions),
+        "How well the models fit": [
+            opening,
+            *said("diagnostics", inference_words.calibration_sentences),
+        ],
+    }
+    return {heading: sentences for heading, sentences in found.items() if sentences}
 
 
-def about_set(facts: SetFacts, best: str) -> list[str]:
-    size, count, epsilon = facts.size, facts.n_models, facts.epsilon
+def about_set(facts: SetFacts) -> str:
+    size, count = facts.size, facts.n_models
     if count == 1:
-        members = "The set holds the only model that was given."
-    elif epsilon is None:
-        members = f"All {count} models are in the set, as ε is infinite."
+        members = "The report rests on the only model that was given."
+    elif facts.epsilon is None:
+        members = f"The report rests on all {count} models."
     else:
-        gap = f"{100 * epsilon:g}%" if facts.epsilon_type == "relative" else f"{epsilon:g}"
-        members = f"{size} of {count} models score within {gap} of the best {facts.metric}."
-        if size == 1:
-            members = (
-                f"Of {count} models, only the best is within {gap} of the best {facts.metric}."
-            )
-    return [
-        f"{members} The best, {best}, has the selection score {value_text(facts.best_score)} "
+        which = (
+            f"the {size} of {count} models that score"
+            if size > 1
+            else f"the one of {count} models that scores"
+        )
+        members = f"The report rests on {which} within {wording.gap_text(facts)} of the best."
+    return (
+        f"{members} The best {facts.metric} is {value_text(facts.best_score, 3)} "
         f"{wording.ranking_rows(facts)}; a model with no predictors has "
-        f"{value_text(facts.null_score)}."
+        f"{value_text(facts.null_score, 3)}."
+    )
+
+
+def about_contrasts(contrast: RashomonContrast) -> list[str]:
+    """For each leading variable its clearest contrast, in every group."""
+    table, sentences = contrast.tables["estimates"].reset_index(drop=True), contrast.sentences()
+    table["clarity"] = (table["estimate"] / table.get("std_error", 1)).abs()
+    keys, found = [key for key in ("value", "class") if key in table], []
+    for _, rows in list(table.dropna(subset="clarity").groupby("variable", sort=False))[
+        :MOST_VARIABLES
+    ]:
+        own = table[table["variable"] == rows["variable"].iloc[0]]
+        chosen = own.index[own[keys].eq(rows.loc[rows["clarity"].idxmax(), keys]).all(axis=1)]
+        text = " ".join(sentences[i] for i in chosen[:MOST_GROUPS])
+        n_more = len(own) - len(chosen[:MOST_GROUPS])
+        found.append(text + f" The table has {n_more} more for this variable." * (n_more > 0))
+    return found
+
+
+def about_shapes(profile: RashomonProfile) -> list[str]:
+    """Of curves whose confidence band shows a turn, which a contrast of two values would hide."""
+    facts, found = profile.facts, {}
+    for (key, _), line in zip(
+        profile.curve_rows(), profile.summary_frame().to_dict("records"), strict=True
+    ):
+        if line["direction"] in SHAPE_WORDS and np.isfinite(line.get("conf_width", np.nan)):
+            parts = [wording.part_name(facts, k, key[k]) for k in ("group", "class") if k in key]
+            where = f" for {' and '.join(parts)}" * bool(parts)
+            found.setdefault(key["variable"], []).append(SHAPE_WORDS[line["direction"]] + where)
+    return [
+        f"Over {quoted(facts, name)}, the curve {', and '.join(shapes)}, by more than its confidence band."
+        for name, shapes in list(found.items())[:MOST_VARIABLES]
     ]
 
 
-def about_importance(importance: RashomonImportance) -> list[str]:
-    table, size = importance.summary(), len(importance.facts.labels)
-    rows, loss = wording.rows_used(importance.facts.rows[0]), importance.facts.loss
-    leading = table[table["importance"] > 0].head(MOST_IMPORTANT)
-    if leading.empty:
-        return [f"Shuffling a variable in {rows} does not raise the mean {loss}, for any of them."]
-    if len(table) < 2:
+def about_reliance(importance: RashomonImportance) -> list[str]:
+    facts, table = importance.facts, importance.tables["estimates"].dropna(subset="rank_low")
+    top = table.iloc[0]
+    if top["estimate"] <= 0 or top.get("q_value", 0) >= FALSE_DISCOVERY_RATE:
         return []
-    (name, top), *others = leading.iterrows()
-    subject = "the models rely" if size > 1 else "the model relies"
-    text = (
-        f"Of the {len(table)} variables shown, {subject} most on {quoted(name)}: shuffling it in "
-        f"{rows} raises {loss} by {_number(top['importance'])}"
+    subject = "the models rely" if len(facts.labels) > 1 else "the model relies"
+    rise = f"shuffling it raises {facts.loss} by {wording.with_interval(facts, top)}"
+    rise += (
+        ""
+        if "conf_low" in table
+        else f", on {wording.rows_used(facts.rows[0])} and with no interval"
     )
-    if size > 1:
-        # A member that no shuffle harms ties its variables for the first rank.
-        verdict = (
-            "Every member ranks"
-            if top["rank_high"] == 1 and top["lower"] > 0
-            else "Not every member ranks"
-        )
-        ends = " to ".join(map(_number, top[["lower", "upper"]]))
-        text += f" on average (the models range from {ends}). {verdict} it first"
-    rest = " and ".join(f"{quoted(name)} ({_number(row['importance'])})" for name, row in others)
-    return [f"{text}. Next: {rest}." if rest else f"{text}."]
+    name = quoted(facts, top["variable"])
+    if len(table) == 1:
+        return [f"{wording.capital(subject)} on {name}: {rise}."]
+    text = f"Of the {len(table)} variables shown, {subject} most on {name}: {rise}."
+    second = table.iloc[1]
+    if second.get("conf_high", -np.inf) >= top.get("conf_low", 0):
+        text += f" The interval of {quoted(facts, second['variable'])} overlaps it, so their order is uncertain."
+    # A member that no shuffle harms ties its variables for the first rank.
+    is_disputed = len(facts.labels) > 1 and (top["rank_high"] > 1 or top["members_low"] <= 0)
+    return [text + " Not every model ranks it first." * is_disputed]
 
 
-def about_curves(profile: RashomonProfile) -> list[str]:
-    """A sentence on each of the variables with the widest curves."""
-    summary, table = profile.summary().reset_index(drop=True), profile.tables["estimates"]
-    x, curves = grid_values(table, profile.facts.variables), profile.curve_rows()
-    widest: dict[str, int] = {}
-    for i in summary["range"].sort_values(ascending=False, kind="stable").index:
-        widest.setdefault(curves[i][0]["variable"], i)
-    sentences, members = [], profile.member_values()
-    for i in list(widest.values())[:MOST_CURVES]:
-        key, rows = curves[i][0], profile.rows_on_line(*curves[i])
-        curve = pd.Series(table["estimate"].to_numpy()[rows], grid_texts(x.iloc[rows]))
-        sentence = _about_curve(profile.facts, key, curve, summary.iloc[i])
-        cancel_out = is_flat(curve.to_numpy()) and not all(map(is_flat, members[:, rows]))
-        sentences.append(sentence + " The members’ own curves are not flat." * cancel_out)
-    return sentences
+def about_additions(conditional: RashomonImportance) -> list[str]:
+    facts, table = conditional.facts, conditional.tables["estimates"]
+    if "q_value" not in table:
+        return []
+    adding = table[table["q_value"] < FALSE_DISCOVERY_RATE]
+    rate = f"at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
+    if adding.empty:
+        return [f"No variable clearly adds to what the others tell, {rate}."]
+    rises = "; ".join(
+        f"{quoted(facts, row['variable'])}, {wording.with_interval(facts, row)}"
+        for row in adding.head(MOST_VARIABLES).to_dict("records")
+    )
+    more = f"; and {len(adding) - MOST_VARIABLES} more" * (len(adding) > MOST_VARIABLES)
+    rest = " For the rest, the rows show no clear gain, which does not prove that there is none."
+    return [
+        f"These add to what the other variables tell, {rate}. Redrawing each raises the "
+        f"{facts.loss} by: {rises}{more}." + rest * (len(adding) < len(table))
+    ]
+
+
+def about_interactions(interactions: RashomonInteractions) -> list[str]:
+    facts, top = interactions.facts, interactions.tables["estimates"].iloc[0]
+    scale = wording.interaction_scale(facts)
+    if top["estimate"] == 0:
+        return [f"The models have no interaction in the {scale} among the pairs shown."]
+    spread = f" (the models range from {top['members_low']:.1%} to {top['members_high']:.1%})"
+    text = (
+        f"The models’ strongest interaction is that of {quoted(facts, top['variable'])} with "
+        f"{quoted(facts, top['other'])}: {top['estimate']:.1%} of the variance of the predicted "
+        f"{scale}{spread * (len(facts.labels) > 1)}."
+    )
+    if "q_value" not in top:
+        return [f"{text} No held-out rows can confirm it."]
+    verdict = "confirm" if top["q_value"] < FALSE_DISCOVERY_RATE else "do not confirm"
+    return [f"{text} Held-out rows {verdict} it ({p_clause(top['q_value'], 'q')})."]
 
 
 def about_bands(profile: RashomonProfile, total: RashomonProfile | None) -> list[str]:
     sentences = []
     if total is not None:
         around = "the corrected profile" if total.facts.estimator == "corrected" else "the profile"
-        smoothed = " It comes from a smoothed estimate of that curve."
         reach = " It holds for each curve as a whole, not for all curves together."
         sentences.append(
-            f"Quote the {total.facts.band.name}, around {around}: it counts the chance in "
-            f"the sample of rows.{smoothed}{reach * total.facts.band.simultaneous}"
+            f"Quote the pale band: the {total.facts.band.name}, around {around}. It counts the "
+            f"chance in the sample of rows.{reach * total.facts.band.simultaneous}"
         )
-    if name := profile.facts.band.name:
+    if profile.facts.band.name:
         sentences.append(
-            f"The {name} shows only how the members differ. They learnt from the same rows, "
-            "so it is no confidence interval for the true curve."
+            "The dark band shows only how the models differ. They learnt from the same rows, so it "
+            "is no confidence interval."
         )
     return sentences
 
 
-def quoted(name: Any) -> str:
-    return f"“{name}”"
-
-
-def _number(value: float) -> str:
-    return value_text(value, 3)
-
-
-def _about_curve(facts: ProfileFacts, key: dict[str, str], curve: pd.Series, line: Any) -> str:
-    size, where = len(facts.labels), f"Over {quoted(key['variable'])}"
-    if "group" in key:
-        where += f", in the group {quoted(key['group'])}"
-        where += "" if facts.groups_are_cut else f" of {', '.join(facts.groups or ())}"
-    response = inline(facts.response)
-    if "class" in key:
-        response = f"P({wording.part_name(facts, 'class', key['class'])})"
-    kind = f" ({wording.type_name(facts)})" * (facts.type != "partial")
-    subject = f"{'the models’ mean' if size > 1 else 'the model’s'} profile{kind} of {response}"
-    if is_flat(curve.to_numpy()):
-        return f"{where}, {subject} stays at {_number(curve.iloc[0])}."
-    low, high = _told_apart(curve.min(), curve.max())
-    variable = facts.variables[key["variable"]]
-    at = quoted if variable.kind == "categorical" else str
-    text = (
-        f"{where}, {subject} is lowest at {at(curve.idxmin())} ({low}) and highest at "
-        f"{at(curve.idxmax())} ({high})."
-    )
-    direction, has_band = line["direction"], "conf_width" in line
-    if has_band and pd.isna(line["conf_width"]):
-        return f"{text} Too few rows reach these values for a confidence band."
-    if direction == UNCLEAR:
-        return f"{text} The confidence band leaves room for no change at all."
-    if direction == MIXED:
-        return f"{text} No simple shape is clear." if size > 1 or has_band else text
-    claim = SHAPE_WORDS.get(direction, f"is {direction}")
-    if variable.kind == "categorical" and not variable.ordered:
-        claim = f"has {direction}"
-    support = ["by more than its confidence band"] * has_band
-    support += [f"in all {size} members"] * bool(size > 1 and line["same_direction"])
-    return f"{text} It {claim}, {' and '.join(support)}." if support else text
-
-
-def _told_apart(low: float, high: float) -> tuple[str, str]:
-    """Both numbers, with digits enough to show their difference."""
-    for digits in range(3, 16):
-        ends = [float(f"{end:.{digits}g}") for end in (low, high)]
-        if abs(ends[1] - ends[0] - (high - low)) <= 0.02 * (high - low):
-            break
-    return f"{ends[0]:.15g}", f"{ends[1]:.15g}"
+def quoted(facts: Facts, name: str) -> str:
+    return f"“{facts.label(name)}”"

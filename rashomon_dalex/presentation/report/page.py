@@ -12,24 +12,34 @@ from plotly.offline import get_plotlyjs
 from rashomon_dalex.errors import InputError
 from rashomon_dalex.inference.bands import MEMBER_BANDS
 from rashomon_dalex.presentation import wording
+from rashomon_dalex.presentation.labels import Labels, Names
 from rashomon_dalex.presentation.report import findings, provenance
+from rashomon_dalex.presentation.report.analyses import Analyses, csv_url
 from rashomon_dalex.presentation.report.charts import chart_data
 from rashomon_dalex.presentation.report.steps import epsilon_steps, needed_epsilons
-from rashomon_dalex.presentation.results import RashomonImportance, RashomonProfile
+from rashomon_dalex.presentation.results import RashomonProfile
 from rashomon_dalex.results.cells import P_VALUES, p_text
 from rashomon_dalex.results.curves import value_text
 from rashomon_dalex.storage.folder import new_file
 
 BAND_OPTIONS = ("band", "estimator", "simultaneous")
+SCRIPTS = ["charts.js", "pointing.js", "downloads.js", "controls.js"]
 
 
-def write_report(rset: Any, path: Path, *, overwrite: bool, **profile_options: Any) -> None:
+def write_report(
+    rset: Any, path: Path, options: dict[str, Any], labels: Labels | None, *, overwrite: bool
+) -> None:
+    if labels is not None:
+        Names(labels)  # bad labels fail before the work
     with new_file(path, overwrite=overwrite) as draft:
-        profile = rset.model_profile(**profile_options)
-        draft.write_text(render(rset, profile, profile_options), encoding="utf-8")
+        draft.write_text(
+            render(rset, rset.model_profile(**options), options, labels), encoding="utf-8"
+        )
 
 
-def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
+def render(
+    rset: Any, asked: RashomonProfile, options: dict[str, Any], labels: Labels | None
+) -> str:
     """The page. `asked` is `rset.model_profile(**options)`."""
     if not isinstance(asked, RashomonProfile):
         raise InputError("A report shows single variables. Pairs need model_profile().plot().")
@@ -44,32 +54,37 @@ def render(rset: Any, asked: RashomonProfile, options: dict[str, Any]) -> str:
         profile, (total, total_notes) = asked, _total(rset, asked, options)
     else:
         profile, total_notes = rset.model_profile(**of_members), []
-    steps, step_notes = epsilon_steps(rset, profile, of_members)
+    analyses = Analyses.of(rset, profile, options, labels)
+    steps, step_notes = epsilon_steps(rset, profile, of_members, labels)
     own = next(step for step in steps if step.rset is rset)
-    importance, importance_notes = _importance(rset, profile, options.get("verbose", True))
-    results = [result for result in (profile, total, importance) if result is not None]
+    total = total and total.with_labels(labels)
+    shown = total or own.profile
+    results = [own.profile, shown, *analyses.results.values()]
     notes = [
-        *(note for result in results for note in result.notes),
+        *(n for result in results for n in result.notes),
         *total_notes,
         *step_notes,
-        *importance_notes,
+        *analyses.notes,
     ]
     return _template().render(
         facts=rset.facts,
-        profile=profile,
+        shown=shown,
         total=total,
         steps=steps,
         own=own,
-        importance=importance,
+        sections=analyses.sections(),
+        profile_file=csv_url(shown.to_frame()),
+        leaderboard_file=csv_url(rset.leaderboard),
         board=rset.leaderboard.assign(epsilon=pd.Series(needed_epsilons(rset))).to_dict("records"),
-        findings=findings.about_all(rset, importance, total or profile),
-        about_bands=findings.about_bands,
+        findings=findings.about_all(rset, analyses.results, shown),
+        about_bands=findings.about_bands(own.profile, total),
         notes=list(dict.fromkeys(notes)),
+        methods=rset.methods(),
         repeatability=provenance.repeatability(rset.facts.training),
         settings=provenance.settings(rset.facts, options, defaults),
         data=chart_data(steps, own, total),
         plotly=get_plotlyjs(),
-        script=_asset("report.js"),
+        script='"use strict";\n' + "\n".join(map(_asset, SCRIPTS)),
         style=_asset("report.css"),
     )
 
@@ -83,22 +98,6 @@ def _total(
         return rset.model_profile(**options | {"band": "total"}), []
     except InputError as error:
         return None, [str(error)]
-
-
-def _importance(
-    rset: Any, profile: RashomonProfile, verbose: bool
-) -> tuple[RashomonImportance | None, list[str]]:
-    try:
-        importance = rset.model_parts(
-            "difference",
-            variables=list(profile.facts.variables),
-            data="test" if rset.facts.ranked_on == "test" else "train",
-            random_state=profile.facts.random_state,
-            verbose=verbose,
-        )
-    except InputError as error:  # such as a loaded set whose own loss function was not stored
-        return None, [f"Variable importance is left out: {error}"]
-    return importance, []
 
 
 def _template() -> jinja2.Template:

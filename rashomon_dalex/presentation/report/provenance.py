@@ -1,12 +1,10 @@
 """The versions, settings and seeds behind a report."""
 
-import platform
-from importlib import metadata
 from typing import Any
 
 from rashomon_dalex.presentation import wording
 from rashomon_dalex.selection.set_facts import SetFacts
-from rashomon_dalex.version import __version__
+from rashomon_dalex.version import versions
 
 LIBRARIES = ("dalex", "h2o", "lightgbm", "numpy", "pandas", "scikit-learn", "scipy", "statsmodels")
 
@@ -37,16 +35,13 @@ def settings(
     """Titled lists of names and values. `given` and `defaults` are `model_profile`'s options."""
     training = dict(facts.training)
     training |= training.pop("h2o_options", {})
+    training.pop("versions", None)  # the methods paragraph has them
     chosen = {"target": facts.target, "task": facts.task, "metric": facts.metric}
     sections = {
         "Set": chosen | {"tolerance": wording.tolerance(facts), "ranked on": facts.ranked_on},
         "Training": training,
         "Profile": {name: v for name, v in (defaults | given).items() if name != "verbose"},
-        "Versions that wrote this report": {
-            "rashomon_dalex": __version__,
-            "Python": platform.python_version(),
-            **{name: metadata.version(name) for name in LIBRARIES},
-        },
+        "Versions that wrote this report": versions(*LIBRARIES),
     }
     return {
         title: {name: _text(value) for name, value in section.items()}

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rashomon_dalex.errors import ModelError
+from rashomon_dalex.presentation.labels import Labels
 from rashomon_dalex.presentation.results import RashomonProfile
 from rashomon_dalex.results.base import STATISTICS, combine
 from rashomon_dalex.results.facts import band_facts
@@ -27,7 +28,7 @@ class Step:
 
 
 def epsilon_steps(
-    rset: Any, own: RashomonProfile, options: dict[str, Any]
+    rset: Any, own: RashomonProfile, options: dict[str, Any], labels: Labels | None
 ) -> tuple[list[Step], list[str]]:
     """The steps from the smallest set to the largest, and notes on those that are left out.
 
@@ -40,10 +41,10 @@ def epsilon_steps(
         notes.append(f"The ε control stops at {len(kept)} of the {len(sets)} distinct sets.")
         sets = [other for i, other in enumerate(sets) if i in kept]
     try:
-        return _steps(sets, rset, own, options), notes
+        return _steps(sets, rset, own, options, labels), notes
     except ModelError as error:
         notes.append(f"The ε control ends at this set, as a model outside it failed: {error}")
-        return _steps(sets[: sets.index(rset) + 1], rset, own, options), notes
+        return _steps(sets[: sets.index(rset) + 1], rset, own, options, labels), notes
 
 
 def needed_epsilons(rset: Any) -> list[float]:
@@ -66,15 +67,17 @@ def _distinct_sets(rset: Any) -> list[Any]:
     return [by_size[size] for size in sorted(by_size)]
 
 
-def _steps(sets: list[Any], rset: Any, own: RashomonProfile, options: dict[str, Any]) -> list[Step]:
+def _steps(
+    sets: list[Any], rset: Any, own: RashomonProfile, options: dict[str, Any], labels: Labels | None
+) -> list[Step]:
     def is_in_process(other: Any) -> bool:
         """N="auto" takes fewer rows once a member is slow to score, so its profile differs."""
         return bool(other.engines["engine"].eq("in-process").all())
 
-    steps = []
+    steps, own = [], own.with_labels(labels)
     for _, group in groupby(sets, is_in_process):
         *smaller, largest = group
-        source = own if largest is rset else largest.model_profile(**options)
+        source = own if largest is rset else largest.model_profile(**options).with_labels(labels)
         for other in (*smaller, largest):
             steps.append(Step(other, own if other is rset else _narrowed(source, other), source))
     return steps
@@ -86,5 +89,7 @@ def _narrowed(source: RashomonProfile, rset: Any) -> RashomonProfile:
     labels = source.facts.labels[:size]
     keys = source.tables["estimates"].drop(columns=STATISTICS, errors="ignore")
     tables = source.tables | combine(keys, source.member_values()[:size], labels, band)
-    facts = replace(source.facts, set=rset.facts, labels=labels, notes=[], **band_facts(band, size))
+    assert source.facts.set is not None
+    of_set = replace(rset.facts, target=source.facts.set.target)  # which may be a label
+    facts = replace(source.facts, set=of_set, labels=labels, notes=[], **band_facts(band, size))
     return RashomonProfile(tables, facts)

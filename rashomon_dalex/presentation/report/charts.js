@@ -1,5 +1,4 @@
 // Draws the profiles. Every statistic comes from Python; users' text is only ever set as text.
-"use strict";
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -38,7 +37,7 @@ function currentView() {
   const index = Number(byId("epsilon").value);
   const step = data.steps[index];
   const source = data.sources[step.source];
-  const total = index === data.own ? data.total : null;
+  const { total } = data;
   const showsAll = byId("members").checked;
   const members = step.size > 1 ? source.members.slice(0, showsAll ? step.size : 1) : [];
   const bands = total ? [step, total] : [step];
@@ -65,7 +64,7 @@ function placed(curve, levels, side = 0) {
 
 function bandTrace(band, kind, curve, levels) {
   const colour = faded(colourOf(curve.series), BAND_OPACITY[kind] * (levels ? 1.6 : 1));
-  const common = { mode: "lines", hoverinfo: "skip", meta: { kind } };
+  const common = { mode: "lines", meta: { kind } };
   if (levels) {
     const known = (values) => values.filter((_, i) => band.lower[curve.rows[i]] !== null);
     const [x, lower, upper] = [placed(curve, levels), pick(band.lower, curve), pick(band.upper, curve)].map(known);
@@ -92,7 +91,6 @@ function curveTrace(values, curve, levels, look, meta) {
     mode: levels || curve.x.length === 1 ? "markers" : "lines",
     line: { color: look.colour, width: look.width, dash: look.dash },
     marker: { color: look.colour, size: look.size, symbol: look.symbol },
-    hoverinfo: "none",
     uid: `${meta.kind}${meta.model ?? ""}s${curve.series}`,
     meta: { ...meta, series: curve.series, rows: curve.rows, texts: curve.texts },
   };
@@ -119,7 +117,7 @@ function panelTraces(curves, totals, levels, rug) {
       curveTrace(total.estimate, curve, levels, dotted(curve), { kind: "corrected" })),
     ...curves.map((curve) => curveTrace(step.estimate, curve, levels, mean(curve), { kind: "mean" })),
     {
-      x: rug, y: rug.map(() => 0), yaxis: "y2", mode: "markers", hoverinfo: "skip", meta: { kind: "rug" },
+      x: rug, y: rug.map(() => 0), yaxis: "y2", mode: "markers", meta: { kind: "rug" },
       marker: { symbol: "line-ns-open", size: 7, color: faded(INK, 0.25), line: { width: 1 } },
     },
   ];
@@ -144,126 +142,37 @@ function draw(index) {
     xaxis.ticklabeloverflow = "allow"; // or plotly drops long levels without a sign
   } else xaxis.exponentformat = "power";
   const layout = {
-    xaxis, yaxis, showlegend: false, hovermode: "closest", hoverdistance: 40,
+    xaxis, yaxis, showlegend: false, hovermode: false,
+    // A finger must scroll the page. A zoom outlasts a change of ε, but not of the scale.
+    dragmode: matchMedia("(any-pointer: coarse)").matches ? false : "zoom",
+    uirevision: String(byId("shared").checked),
     yaxis2: { overlaying: "y", range: [-0.02, 1], visible: false, fixedrange: true },
     margin: { l: 56, r: 12, t: 6, b: 30 },
     font: { family: "system-ui, sans-serif", size: 12, color: INK },
   };
   const config = { displayModeBar: false, responsive: true, showTips: false };
-  const isNew = !charts[index].data;
   Plotly.react(charts[index], panelTraces(curves, totals, levels, panel.rug), layout, config);
-  if (isNew) {
-    charts[index].on("plotly_hover", (hover) => showTooltip(panel, hover));
-    charts[index].on("plotly_unhover", hideTooltip);
-  }
 }
 
-function bandLine(band, row) {
-  return band?.band && band.lower[row] !== null && `${numberText(band.lower[row])} to ${numberText(band.upper[row])}: ${band.band}`;
+// Printing lays the page out without running any script, so a chart must scale as a picture does.
+function makeScalable(chart) {
+  const { width, height } = chart._fullLayout;
+  chart.style.setProperty("--shape", `${width} / ${height}`);
+  for (const layer of chart.querySelectorAll(".main-svg")) layer.setAttribute("viewBox", `0 0 ${width} ${height}`);
 }
 
-function showTooltip(panel, { points: [point], event }) {
-  const { kind, model, series, rows, texts } = point.data.meta;
-  const member = data.models[kind === "mean" && view.step.size === 1 ? 0 : model];
-  const name = kind === "corrected" ? view.total.corrected : view.step.name;
-  const text = texts[point.pointIndex];
-  const twin = view.total?.curves.find((c) => data.panels[c.panel] === panel && c.series === series);
-  const hasTotal = twin?.texts[point.pointIndex] === text && kind === (view.total.corrected ? "corrected" : "mean");
-  const tooltip = byId("tooltip");
-  tooltip.textContent = [
-    member ? member.label : name,
-    member && `${member.family}, selection score ${data.metric} ${Number(member.score.toPrecision(4))}`,
-    `${panel.title} = ${text}`,
-    data.series[series] && `${data.seriesTitle} = ${data.series[series]}`,
-    `${data.response}: ${numberText(point.y)}`,
-    kind === "mean" && bandLine(view.step, rows[point.pointIndex]),
-    hasTotal && bandLine(view.total, twin.rows[point.pointIndex]),
-  ].filter(Boolean).join("\n");
-  tooltip.hidden = false;
-  tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 20))}px`;
-  tooltip.style.top = `${Math.min(event.clientY + 16, innerHeight - tooltip.offsetHeight - 4)}px`;
-  // The same model stands out in every panel.
-  const traces = `[class*="tracemember${model}s"]`;
-  highlight.textContent = kind !== "member" ? "" : `${traces} .js-line, ${traces} .point
-    { stroke: ${INK} !important; stroke-opacity: 1 !important; stroke-width: 2.4px !important; }`;
-}
-
-function hideTooltip() {
-  byId("tooltip").hidden = true;
-  highlight.textContent = "";
-}
-
-function showLegend() {
+// Each entry has its text, its colour, and either the dash of a line or the height of an area.
+function legendEntries() {
   const { step, total, members } = view;
   const colour = hasSeries ? INK : colourOf(0);
-  const area = (kind) => `height: .8rem; background: ${faded(colour, BAND_OPACITY[kind])}`;
   const diamond = data.panels.some((panel) => panel.kind === "categorical") ? " (◇ at levels)" : "";
-  const entries = [
-    [step.name, `border-top: 3px solid ${colour}`],
-    [total?.corrected, `border-top: 3px dotted ${colour}`],
-    [total && `${total.band}: quote this one`, area("total")],
-    [step.band, area("band")],
-    [members.length > 0 && data.best + diamond, `border-top: 2px dashed ${INK}`],
-    [members.length > 1 && "Other members", `border-top: 1px solid ${GREY}`],
-    ...data.series.map((name, i) => [name && `${data.seriesTitle} = ${name}`, `height: .5rem; background: ${colourOf(i)}`]),
-  ];
-  byId("legend").replaceChildren();
-  for (const [text, style] of entries.filter(([text]) => text)) {
-    const item = element("li", byId("legend"));
-    element("i", item).style.cssText = style;
-    item.append(text);
-  }
+  return [
+    { text: step.name, colour, dash: "solid", width: 3 },
+    { text: total?.corrected, colour, dash: "dotted", width: 3 },
+    { text: total && `${total.band}: quote this one`, colour: faded(colour, BAND_OPACITY.total), width: 13 },
+    { text: step.band, colour: faded(colour, BAND_OPACITY.band), width: 13 },
+    { text: members.length > 0 && data.best + diamond, colour: INK, dash: "dashed", width: 2 },
+    { text: members.length > 1 && "Other models", colour: GREY, dash: "solid", width: 1 },
+    ...data.series.map((name, i) => ({ text: name && `${data.seriesTitle} = ${name}`, colour: colourOf(i), width: 8 })),
+  ].filter(({ text }) => text);
 }
-
-function showSet() {
-  const { index, step } = view;
-  const text = `ε = ${step.epsilon}: ${step.size} of ${data.models.length} models`;
-  byId("no-total").hidden = !data.total || index === data.own;
-  byId("chosen").textContent = text;
-  byId("epsilon").setAttribute("aria-valuetext", text);
-  byId("reset").disabled = index === data.own;
-  for (const part of document.querySelectorAll("[data-step]")) part.hidden = Number(part.dataset.step) !== index;
-  [...byId("leaderboard").tBodies[0].rows].forEach((row, rank) => {
-    row.classList.toggle("outside", rank >= step.size);
-    row.lastElementChild.textContent = rank < step.size ? "yes" : "no";
-  });
-}
-
-// One panel at a time, those nearest the screen first, so that the control stays quick.
-function drawNext() {
-  const distance = (index) => Math.abs(charts[index].getBoundingClientRect().top - innerHeight / 3);
-  waiting.sort((a, b) => distance(b) - distance(a));
-  if (waiting.length) draw(waiting.pop());
-  byId("panels").setAttribute("aria-busy", waiting.length > 0);
-  if (waiting.length) timer = setTimeout(drawNext);
-}
-
-function update() {
-  view = currentView();
-  hideTooltip();
-  showSet();
-  showLegend();
-  waiting = charts.map((_, index) => index);
-  clearTimeout(timer);
-  drawNext();
-}
-
-let view, waiting, timer;
-const highlight = element("style", document.head);
-const charts = data.panels.map((panel, index) => {
-  const figure = element("figure", byId("panels"));
-  const curves = data.sources.at(-1).curves.filter((curve) => curve.panel === index);
-  const isCrowded = curves.reduce((count, curve) => count + curve.x.length, 0) > MANY_LEVELS * (hasSeries ? 1.5 : 1);
-  figure.classList.toggle("wide", panel.kind === "categorical" && isCrowded);
-  element("figcaption", figure, panel.title);
-  const chart = element("div", figure);
-  chart.className = "chart";
-  return chart;
-});
-for (const id of ["epsilon", "members", "shared"]) byId(id).addEventListener("input", update);
-byId("reset").addEventListener("click", () => {
-  byId("epsilon").value = data.own;
-  update();
-});
-addEventListener("beforeprint", () => waiting.splice(0).forEach(draw));
-update();
