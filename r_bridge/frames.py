@@ -127,7 +127,14 @@ def decode_column(column: Vector) -> Any:
         codes = np.where(missing, 0, data) - 1
         names = column.texts("levels")
         if "codes" in column.attributes:
-            names = list(map(Label.of, names, decode_column(column.attributes["codes"]).tolist()))
+            names = list(
+                map(
+                    Label.of,
+                    names,
+                    decode_column(column.attributes["codes"]).tolist(),
+                    strict=False,
+                )
+            )
         levels = pd.Index(names, dtype=object)
         return pd.Categorical.from_codes(codes, levels, ordered="ordered" in classes)
     return _masked(data.astype(bool if column.type == Type.LOGICAL else np.int64), missing)

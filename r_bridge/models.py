@@ -23,7 +23,7 @@ class RModel:
             self.predict_proba = self.predict
 
     @classmethod
-    def lent(cls, fields: dict[str, Any]) -> "RModel":
+    def lent(cls, fields: dict[str, Any]) -> RModel:
         model = cls(fields["family"], fields["inputs"], fields["classes"])
         model._in_r = fields
         return model

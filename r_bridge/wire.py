@@ -40,7 +40,7 @@ class Vector:
     type: Type
     data: Any
     """An array of numbers, a sequence of `str | None`, or a list of `Vector | None`."""
-    attributes: dict[str, "Vector"] = field(default_factory=dict)
+    attributes: dict[str, Vector] = field(default_factory=dict)
 
     def texts(self, attribute: str) -> list[Any]:
         return list(self.attributes[attribute].data) if attribute in self.attributes else []

@@ -25,6 +25,7 @@ from rashomon_dalex.selection.pool import Selection
 from rashomon_dalex.selection.set_facts import SetFacts
 from rashomon_dalex.selection.tolerance import check_epsilon, select
 from rashomon_dalex.verbs import Checks, Verbs
+from rashomon_dalex.verbs.arguments import Epsilon, EpsilonType
 
 
 class RashomonSet(Verbs, Checks):
@@ -65,7 +66,7 @@ class RashomonSet(Verbs, Checks):
         self._selection = select(pool, epsilon, epsilon_type)
 
     @classmethod
-    def _of(cls, selection: Selection) -> "RashomonSet":
+    def _of(cls, selection: Selection) -> RashomonSet:
         rset = cls.__new__(cls)
         rset._selection = selection
         return rset
@@ -134,12 +135,14 @@ class RashomonSet(Verbs, Checks):
     def __len__(self) -> int:
         return len(self._selection.members)
 
-    def with_epsilon(self, epsilon: float, epsilon_type: str | None = None) -> "RashomonSet":
+    def with_epsilon(
+        self, epsilon: Epsilon, epsilon_type: EpsilonType | None = None
+    ) -> RashomonSet:
         """Another set over the same models. Nothing is trained or scored again."""
         own = self._selection
         return self._of(select(own.pool, epsilon, epsilon_type or own.epsilon_type, own.engine))
 
-    def with_engine(self, engine: str) -> "RashomonSet":
+    def with_engine(self, engine: str) -> RashomonSet:
         """The same set, scored by the models' own "predict", or in process if exact ("auto")."""
         return self._of(replace(self._selection, engine=engine))
 
@@ -232,6 +235,6 @@ class RashomonSet(Verbs, Checks):
 
 
 def _same_set(recorded: SetFacts | None, own: SetFacts) -> bool:
-    """A result may have other labels, and R or a file may have changed the types of its settings."""
+    """Labels may have renamed the target, and R or a file changed the types of the settings."""
     marks = attrgetter("size", "n_models", "best_score", "n_ranking_rows")
     return recorded is not None and marks(recorded) == marks(own)

@@ -8,5 +8,6 @@ def versions(*libraries: str) -> dict[str, str]:
 
     found = {"rashomon_dalex": __version__, "Python": platform.python_version()}
     for name in libraries:
-        found |= {name: one.version for one in metadata.distributions(name=name)}
+        if installed := next(iter(metadata.distributions(name=name)), None):
+            found[name] = installed.version
     return found

@@ -110,7 +110,7 @@ def test_a_fold_model_owes_nothing_to_its_fold(n_classes, nfolds):
             run[0].predict_together([model.without_fold(fold) for model in run], plan.dataset.test)
             for run in runs
         )
-        assert list(map(np.array_equal, one, other)) == [is_same] * 9
+        assert list(map(np.array_equal, one, other, strict=False)) == [is_same] * 9
 
 
 def test_a_seed_repeats_the_run_on_any_number_of_cores(monkeypatch):

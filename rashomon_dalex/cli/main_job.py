@@ -53,7 +53,7 @@ def _save(rset: RashomonSet, folder: Path, *, overwrite: bool) -> None:
         spare = Path(tempfile.mkdtemp(prefix="rashomon-set-"))
         try:
             rset.save(spare / outputs.SET)
-        except (OSError, ServerError):
+        except OSError, ServerError:
             spare.rmdir()
             raise error from None
         raise OSError(
@@ -111,7 +111,7 @@ def _from_saved_set(flags: JobFlags, options: Namespace, job: outputs.Job) -> Se
     rset = saved
     if tolerance := flags.selection.given(options):
         epsilon = "auto" if saved.facts.epsilon_is_auto else saved.epsilon
-        rset = saved.with_epsilon(**{"epsilon": epsilon} | tolerance)
+        rset = saved.with_epsilon(tolerance.pop("epsilon", epsilon), **tolerance)
     job.check(rset)
     return lambda: rset
 

@@ -60,7 +60,7 @@ class Profiles:
     """The arguments of `relative_to`, if it is asked for."""
 
     @classmethod
-    def of(cls, flags: JobFlags, options: Namespace) -> "Profiles":
+    def of(cls, flags: JobFlags, options: Namespace) -> Profiles:
         given = _verb_options(flags, options, "variable_splits", "reference")
         relative = {name: given.pop(name) for name in given.keys() & {"reference", "scale"}}
         if "reference" in relative:
@@ -97,7 +97,7 @@ class Contrasts:
     options: dict[str, Any]
 
     @classmethod
-    def of(cls, flags: JobFlags, options: Namespace) -> "Contrasts":
+    def of(cls, flags: JobFlags, options: Namespace) -> Contrasts:
         return cls(_verb_options(flags, options, "values"))
 
     def check(self, source: Plan | RashomonSet) -> None:
@@ -126,7 +126,7 @@ class Analysis:
     options: dict[str, Any]
 
     @classmethod
-    def of(cls, name: str, flags: JobFlags, options: Namespace) -> "Analysis":
+    def of(cls, name: str, flags: JobFlags, options: Namespace) -> Analysis:
         given = (
             flags.verb.given(options) if name == "diagnostics" else _verb_options(flags, options)
         )
@@ -151,7 +151,9 @@ class Analysis:
         if self.name == "diagnostics":
             for name in ("calibration", "residuals"):
                 write_csv(result.to_frame(name), out.path / f"{name}.csv")
-            shared = {"data": "held_out"} | {k: v for k, v in self.options.items() if k != "bins"}
+            shared: Any = {"data": "held_out"} | {
+                k: v for k, v in self.options.items() if k != "bins"
+            }
             scores = rset.model_performance(**shared)
             write_csv(scores.to_frame("models"), out.path / "performance.csv")
             tables["performance"] = scores.summary("set", labels=out.labels)

@@ -54,7 +54,7 @@ def _as_parquet(levels: tuple[Any, ...]) -> str | None:
     """Levels that JSON lacks, such as dates and the intervals of `pd.cut`. None if types mix."""
     try:
         return b64encode(pd.DataFrame({"level": pd.Index(levels)}).to_parquet()).decode()
-    except (TypeError, ValueError, NotImplementedError):
+    except TypeError, ValueError, NotImplementedError:
         return None
 
 

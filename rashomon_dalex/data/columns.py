@@ -32,7 +32,7 @@ class Label(str):
     code: Any
 
     @classmethod
-    def of(cls, text: str, code: Any) -> "Label":
+    def of(cls, text: str, code: Any) -> Label:
         label = cls(text)
         label.code = code
         return label
@@ -57,7 +57,7 @@ class Column:
     """What the data calls the variable in words."""
 
     @classmethod
-    def describe(cls, values: pd.Series, *, categorical: bool = False) -> "Column":
+    def describe(cls, values: pd.Series, *, categorical: bool = False) -> Column:
         spelling, values = Spelling.of(values), plain(values)
         inferred = pd.api.types.infer_dtype(values, skipna=True)
         if inferred not in _KINDS and not categorical:
@@ -98,19 +98,19 @@ class Column:
         """By name, or else by equality, which lets 1 stand for True."""
         return self._codes.get(level_text(value), self._codes.get(_unlabelled(value)))
 
-    def with_levels(self, values: Iterable[Any]) -> "Column":
+    def with_levels(self, values: Iterable[Any]) -> Column:
         """This column with any new levels appended, so that the old codes keep their meaning."""
         new = {level_text(value): value for value in values if self.code_of(value) is None}
         if not new:
             return self
         return replace(self, levels=(*self.levels, *(new[text] for text in sorted(new))))
 
-    def encode(self, values: pd.Series) -> tuple["Column", Array]:
+    def encode(self, values: pd.Series) -> tuple[Column, Array]:
         """The values as doubles, and this column extended by the levels it had not seen."""
         column, numbers = self._encode(plain(values))
         return column, self.spelling.marked(numbers, values)
 
-    def _encode(self, values: pd.Series) -> tuple["Column", Array]:
+    def _encode(self, values: pd.Series) -> tuple[Column, Array]:
         if self.is_categorical:
             positions, found = pd.factorize(values)
             column = self.with_levels(found)

@@ -48,7 +48,7 @@ class Dataset:
         categorical: Collection[Hashable] = (),
         keep: Collection[Hashable] = (),
         is_fitted: bool = False,
-    ) -> "Dataset":
+    ) -> Dataset:
         """Columns in `keep` are never taken for IDs. `is_fitted`: the models exist already."""
         tables = {name: table for name, table in (("train", train), ("test", test)) if table}
         first = next(iter(tables.values()))
@@ -79,10 +79,10 @@ class Dataset:
             findings=tuple(note for table in tables.values() for note in table.notes),
         )
 
-    def noting(self, *findings: str) -> "Dataset":
+    def noting(self, *findings: str) -> Dataset:
         return replace(self, findings=(*self.findings, *findings))
 
-    def with_columns_checked(self) -> "Dataset":
+    def with_columns_checked(self) -> Dataset:
         """With notes on explained columns that may mislead, but that only the user can judge."""
         explained, test = self.positions(None), self.test
         rows = self.train if self.n_train else test

@@ -33,17 +33,17 @@ class Labelled:
     """The data's variable labels."""
 
     @classmethod
-    def of(cls, data: Any, y: Any) -> "Labelled":
+    def of(cls, data: Any, y: Any) -> Labelled:
         return cls._of_any(data, y)._with_labels_of(data, y)
 
-    def _with_labels_of(self, data: Any, y: Any) -> "Labelled":
+    def _with_labels_of(self, data: Any, y: Any) -> Labelled:
         labels = variable_labels(data)
         if np.ndim(y):  # a vector may be on another scale than the column whose name it has
             labels.pop(str(self.y.name), None)
         return replace(self, labels=labels)
 
     @classmethod
-    def _of_any(cls, data: Any, y: Any) -> "Labelled":
+    def _of_any(cls, data: Any, y: Any) -> Labelled:
         """A target given as a vector may still sit in the frame, where it would predict itself."""
         _check_one_outcome(y)
         if isinstance(data, Remote):
@@ -69,7 +69,7 @@ class Labelled:
         return replace(table, notes=(note,))
 
     @classmethod
-    def of_test(cls, test: Any, y_name: Hashable, *, is_computed: bool = False) -> "Labelled":
+    def of_test(cls, test: Any, y_name: Hashable, *, is_computed: bool = False) -> Labelled:
         """The training rows have settled which columns are predictors."""
         if isinstance(test, tuple | list) and len(test) == 2:
             data, y = test
@@ -87,7 +87,7 @@ class Labelled:
         return cls.of(test, y_name)
 
     @classmethod
-    def _of_known(cls, frame: pd.DataFrame, y: pd.Series) -> "Labelled":
+    def _of_known(cls, frame: pd.DataFrame, y: pd.Series) -> Labelled:
         y = y.reset_index(drop=True)
         known = y.notna().to_numpy()
         if not known.any():
@@ -97,7 +97,7 @@ class Labelled:
         return cls(frame[known], y[known], int((~known).sum()))
 
     @classmethod
-    def _of_remote(cls, data: Remote, y: str) -> "Labelled":
+    def _of_remote(cls, data: Remote, y: str) -> Labelled:
         known = data.where_present(y)
         if not known.n_rows:
             raise _no_target(y)
@@ -108,7 +108,7 @@ class Labelled:
             remote=known if known.n_rows > len(sample) else None,
         )
 
-    def weighted(self, weights: Hashable | None, rows: str = "Rows") -> "Labelled":
+    def weighted(self, weights: Hashable | None, rows: str = "Rows") -> Labelled:
         """Without the rows of weight 0. `rows` is what a note calls them."""
         counts = has_weight(self.frame, weights)
         if self.remote is None:

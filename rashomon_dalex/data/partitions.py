@@ -23,7 +23,7 @@ class Partition:
     @classmethod
     def of(
         cls, frame: pd.DataFrame, remote: Remote | None, columns: Schema, weights: Hashable | None
-    ) -> "Partition":
+    ) -> Partition:
         rows = _encoded(frame, columns, weights)
         if remote is None:
             return cls(rows, weights)
@@ -35,7 +35,7 @@ class Partition:
     @classmethod
     def of_labelled(
         cls, table: Labelled, target: Target, columns: Schema, weights: Hashable | None
-    ) -> "Partition":
+    ) -> Partition:
         part = cls.of(table.frame, table.remote, columns, weights)
         part = replace(part, rows=replace(part.rows, y=target.encode(table.y)))
         if table.remote is None or part.full_frame is None:

@@ -39,29 +39,29 @@ class Remote(ABC):
     def batches(self, names: Sequence[str]) -> Iterator[pd.DataFrame]: ...
 
     @abstractmethod
-    def where_present(self, name: str) -> "Remote": ...
+    def where_present(self, name: str) -> Remote: ...
 
     @abstractmethod
-    def where_positive(self, name: str) -> "Remote": ...
+    def where_positive(self, name: str) -> Remote: ...
 
     @abstractmethod
-    def with_factors(self, names: Sequence[str]) -> "Remote":
+    def with_factors(self, names: Sequence[str]) -> Remote:
         """With these text columns as categories, so that a sample knows all their levels."""
 
     @abstractmethod
-    def with_target(self, key: str) -> tuple["Remote", str]:
+    def with_target(self, key: str) -> tuple[Remote, str]:
         """With the one column of the frame `key`, in place of any of that name; and that name."""
 
     @abstractmethod
     def split(
         self, share: float, *, classes: str | None, units: str | None, seed: int
-    ) -> tuple["Remote", "Remote"]:
+    ) -> tuple[Remote, Remote]:
         """Training and test rows. Units stay whole; without units, classes are spread evenly."""
 
     @abstractmethod
     def with_folds(
         self, n_folds: int, *, classes: str | None, units: str | None, seed: int
-    ) -> "Remote":
+    ) -> Remote:
         """With each row's fold as the last column."""
 
 

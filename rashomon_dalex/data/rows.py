@@ -24,7 +24,7 @@ class Rows:
     weights: Array | None = None
 
     @classmethod
-    def encode(cls, frame: pd.DataFrame, columns: Schema) -> "Rows":
+    def encode(cls, frame: pd.DataFrame, columns: Schema) -> Rows:
         check_unique_names(frame)
         if absent := [column.name for column in columns if column.name not in frame.columns]:
             raise InputError(f"The rows lack the columns {listing(absent)}.")
@@ -36,7 +36,7 @@ class Rows:
         return cls(tuple(extended), x)
 
     @classmethod
-    def concat(cls, parts: Sequence["Rows"]) -> "Rows":
+    def concat(cls, parts: Sequence[Rows]) -> Rows:
         """Rows one after another. The last part's columns must know all the levels."""
         if len(parts) == 1:
             return parts[0]
@@ -50,7 +50,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.x)
 
-    def __getitem__(self, which: Array | slice) -> "Rows":
+    def __getitem__(self, which: Array | slice) -> Rows:
         y, weights = (None if a is None else a[which] for a in (self.y, self.weights))
         return Rows(self.columns, self.x[which], y, weights)
 
@@ -62,14 +62,14 @@ class Rows:
     def row_weights(self) -> Array:
         return np.ones(len(self)) if self.weights is None else self.weights
 
-    def with_x(self, x: Array) -> "Rows":
+    def with_x(self, x: Array) -> Rows:
         return Rows(self.columns, x)
 
-    def with_column(self, position: int, column: Column) -> "Rows":
+    def with_column(self, position: int, column: Column) -> Rows:
         columns = (*self.columns[:position], column, *self.columns[position + 1 :])
         return replace(self, columns=columns)
 
-    def sample(self, size: int | None, seed: int) -> "Rows":
+    def sample(self, size: int | None, seed: int) -> Rows:
         if size is None or size >= len(self):
             return self
         return self[sample_positions(len(self), size, seed)]

@@ -34,7 +34,7 @@ class Spelling:
     """The usual missing value, as a key of `MISSING`."""
 
     @classmethod
-    def of(cls, values: pd.Series) -> "Spelling":
+    def of(cls, values: pd.Series) -> Spelling:
         dtype = values.dtype
         is_plain = isinstance(dtype, np.dtype | pd.CategoricalDtype | pd.DatetimeTZDtype)
         if (is_plain and not _is_object(dtype)) or isinstance(dtype, pd.SparseDtype):
@@ -103,7 +103,7 @@ def _cast(values: pd.Series, dtype: Any) -> pd.Series:
             cast = pd.Series(pd.arrays.ArrowExtensionArray(cast))
         else:
             cast = values.astype(dtype)
-    except (TypeError, ValueError, NotImplementedError):
+    except TypeError, ValueError, NotImplementedError:
         return values
     is_changed = values.dtype.kind == "f" and not np.array_equal(
         cast.to_numpy(np.float64, na_value=np.nan), values, equal_nan=True

@@ -106,7 +106,7 @@ def _gives_away(column: Column, values: Array, y: Array, has_classes: bool) -> b
     is_present = ~np.isnan(values)
     if _neighbours_agree(column, np.where(is_present, values, np.inf), y, has_classes):
         return True
-    is_partial = 0.5 <= is_present.mean() < 1
+    is_partial = bool(0.5 <= is_present.mean() < 1)
     return is_partial and _neighbours_agree(column, values[is_present], y[is_present], has_classes)
 
 
@@ -116,9 +116,9 @@ def _neighbours_agree(column: Column, values: Array, y: Array, has_classes: bool
     is_tied, gaps = values[order][1:] == values[order][:-1], np.diff(y[order])
     if has_classes:
         shares = np.unique(y, return_counts=True)[1] / len(y)
-        losses, by_chance, n_borders = gaps != 0, 1 - shares @ shares, len(shares) - 1
+        losses, by_chance, n_borders = gaps != 0, 1 - float(shares @ shares), len(shares) - 1
     else:
-        losses, by_chance, n_borders = gaps**2, 2 * y.var(), 0
+        losses, by_chance, n_borders = gaps**2, 2 * float(y.var()), 0
     if column.is_categorical or (~is_tied).sum() < min(FEW_VALUES, is_tied.sum()):
         losses, n_borders = losses[is_tied], 0
     # Agreement proves little where nearly all the rows share one value of the target.

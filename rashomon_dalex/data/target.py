@@ -24,7 +24,7 @@ class Target:
     """What the data calls the target in words."""
 
     @classmethod
-    def describe(cls, y: pd.Series, task: str | None, positive_class: Any) -> "Target":
+    def describe(cls, y: pd.Series, task: str | None, positive_class: Any) -> Target:
         """`y` has no missing values."""
         check_choice("task", task, [None, "regression", "classification"])
         name, distinct = str(y.name), y.nunique()

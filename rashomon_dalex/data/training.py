@@ -172,7 +172,7 @@ def _check_enough_rows(
     classes = dataset.target.classes
     table = np.zeros((len(classes) or 1, n_folds), dtype=np.int64)
     np.add.at(table, (strata, folds), counts)
-    n_train, n_test = table.sum(), dataset.partition("test").n_rows
+    n_train, n_test = int(table.sum()), dataset.partition("test").n_rows
     if n_train < MIN_ROWS_PER_FOLD * n_folds or not table.any(axis=0).all() or n_test < 2:
         raise _too_few(n_train, n_test, n_folds)
     for name, per_fold in zip(classes, table, strict=False):

@@ -38,7 +38,7 @@ class Comparison:
     notes: list[str]
 
     @classmethod
-    def of(cls, rows: Rows, position: int, given: Any) -> "Comparison | None":
+    def of(cls, rows: Rows, position: int, given: Any) -> Comparison | None:
         """`given` is the variable's entry in `values=`. None if there is nothing to compare."""
         column, seen = rows.columns[position], _Seen.of(rows, position)
         if given is not None:
@@ -82,7 +82,7 @@ class _Seen:
     are_levels: bool
 
     @classmethod
-    def of(cls, rows: Rows, position: int) -> "_Seen":
+    def of(cls, rows: Rows, position: int) -> _Seen:
         x, is_categorical = rows.x[:, position], rows.columns[position].is_categorical
         values, which, counts = np.unique(x[~np.isnan(x)], return_inverse=True, return_counts=True)
         weights = np.bincount(which, rows.row_weights[~np.isnan(x)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,8 @@ from rashomon_dalex.results.curves import variable_facts
 from rashomon_dalex.results.facts import BandFacts, Facts, PresentCounts, VariableFacts, band_facts
 from rashomon_dalex.selection.pool import Entry, Selection
 
-F = TypeVar("F", bound=Facts)
 
-
-def describe(
+def describe[F: Facts](
     facts_type: type[F],
     selection: Selection,
     rows: Sequence[UsedRows],
@@ -58,7 +56,7 @@ def describe(
     )
 
 
-def with_intervals(facts: F, level: float, why_not: str | None) -> F:
+def with_intervals[F: Facts](facts: F, level: float, why_not: str | None) -> F:
     """The facts of a result whose `conf_low` and `conf_high` are confidence intervals, if any."""
     if why_not:
         return replace(facts, why_no_confidence=why_not)

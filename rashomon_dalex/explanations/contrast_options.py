@@ -36,7 +36,7 @@ class ContrastOptions:
         N: Any,
         random_state: Any,
         verbose: bool,
-    ) -> "ContrastOptions":
+    ) -> ContrastOptions:
         check_scale(dataset, scale)
         level = check_number("level", level, 0, 1, ends="()")
         band = Band("corrected", level, random_state=sampling_seed(random_state))

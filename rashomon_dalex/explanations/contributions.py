@@ -45,7 +45,7 @@ class Shap:
         verbose: bool,
         *,
         refine: bool = False,
-    ) -> "Shap":
+    ) -> Shap:
         """`refine` is for values that are read one by one; a mean over rows needs fewer orders."""
         target = selection.dataset.target
         n_members, n_cells = len(selection.members), rows.x.size * target.n_outputs

@@ -38,7 +38,7 @@ class Judged:
     @classmethod
     def of(
         cls, selection: Selection, scorer: Scorer, data: Any, size: int | None, seed: int
-    ) -> "Judged":
+    ) -> Judged:
         """`data="held_out"` takes out-of-fold and test rows, or without fold models the latter."""
         folds = selection.pool.folds
         check_source(data)
@@ -54,7 +54,7 @@ class Judged:
     @classmethod
     def _checked(
         cls, selection: Selection, used_rows: UsedRows, scorer: Scorer, folds: Array | None
-    ) -> "Judged":
+    ) -> Judged:
         rows, dataset = used_rows.rows, selection.dataset
         if used_rows.positions is None:
             held_out = HeldOut(rows, np.arange(len(rows)), [scorer], np.zeros(len(rows), int))

@@ -31,7 +31,7 @@ class DiagnosticsOptions(NamedTuple):
     level: float
 
     @classmethod
-    def checked(cls, _: Dataset, *, data: Any, bins: Any, level: Any) -> "DiagnosticsOptions":
+    def checked(cls, _: Dataset, *, data: Any, bins: Any, level: Any) -> DiagnosticsOptions:
         check_source(data)
         bins = None if bins is None else check_count("bins", bins, 2, MAX_BINS)
         return cls(data, bins, check_number("level", level, 0, 1, ends="()"))

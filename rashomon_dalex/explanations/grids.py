@@ -41,7 +41,7 @@ class GridRule:
     trim: float
 
     @classmethod
-    def checked(cls, points: Any, splits: Any, type: Any, trim: Any) -> "GridRule":
+    def checked(cls, points: Any, splits: Any, type: Any, trim: Any) -> GridRule:
         check_choice("variable_splits_type", type, ["uniform", "quantiles"])
         if not isinstance(splits, Mapping | None):
             raise InputError("variable_splits must map each variable to its grid values.")

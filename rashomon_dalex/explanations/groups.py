@@ -34,7 +34,7 @@ class Groups:
     """Groups x columns: a value, or the number of an interval; inf for a missing value."""
 
     @classmethod
-    def of(cls, dataset: Dataset, used_rows: UsedRows, groups: Any) -> "Groups":
+    def of(cls, dataset: Dataset, used_rows: UsedRows, groups: Any) -> Groups:
         if groups is None:
             return cls()
         cuts = _checked_cuts(dataset, used_rows.parts, groups)
@@ -153,10 +153,12 @@ def _distinct(tables: Iterable[Array], cuts: Cuts) -> Array:
 
 def _names(columns: list[Column], cuts: Cuts, found: Array) -> list[str]:
     if _is_any_cut(cuts):
-        return [", ".join(map(_condition, columns, cuts.values(), keys)) for keys in found]
-    names = ["_".join(map(_value_name, columns, keys)) for keys in found]
+        return [
+            ", ".join(map(_condition, columns, cuts.values(), keys, strict=True)) for keys in found
+        ]
+    names = ["_".join(map(_value_name, columns, keys, strict=True)) for keys in found]
     if len(set(names)) < len(names):
-        return [" / ".join(map(_value_name, columns, keys)) for keys in found]
+        return [" / ".join(map(_value_name, columns, keys, strict=True)) for keys in found]
     return names
 
 

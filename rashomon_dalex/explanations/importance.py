@@ -1,4 +1,4 @@
-"""`model_parts`: importance by splits and by mean absolute SHAP value, and the ranks of any kind."""
+"""`model_parts`: importance by splits and by SHAP values, and the ranks of any kind."""
 
 from dataclasses import replace
 

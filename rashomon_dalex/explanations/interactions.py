@@ -59,7 +59,7 @@ class InteractionOptions:
         N: Any,
         random_state: Any,
         verbose: bool,
-    ) -> "InteractionOptions":
+    ) -> InteractionOptions:
         check_choice("scale", scale, ["link", "response"])
         if isinstance(data, str):
             dataset.select(data)

@@ -44,7 +44,7 @@ class PartsOptions:
         level: Any,
         random_state: Any,
         verbose: bool,
-    ) -> "PartsOptions":
+    ) -> PartsOptions:
         check_choice("type", type, [*BY_LOSS, "impurity", "shap"])
         if type not in BY_LOSS and (loss_function or variable_groups):
             raise InputError(f"loss_function and variable_groups do not apply to type={type!r}.")
@@ -63,13 +63,14 @@ class PartsOptions:
                 check_choice(
                     "data", source, [HELD_OUT] * (type in BY_LOSS) + ["train", "test", "all"]
                 )
+        usual, fewest = (5, 2) if type == "conditional" else (10, 1)
         return cls(
             type,
             _blocks(dataset, variables, variable_groups),
             _metric(dataset, type, loss_function),
             sources,
             N,
-            check_count("B", B, 2 if type == "conditional" else 1, MOST_ROUNDS),
+            check_count("B", usual if B is None else B, fewest, MOST_ROUNDS),
             check_number("level", level, 0, 1, ends="()"),
             sampling_seed(random_state),
             verbose,

@@ -22,7 +22,7 @@ class CorrectedCurves:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, request: Request, grids: Sequence[Grid], bar: Any) -> "CorrectedCurves":
+    def of(cls, request: Request, grids: Sequence[Grid], bar: Any) -> CorrectedCurves:
         edges = np.cumsum([0, *(len(grid.grid) for grid in grids)])
         curves, lacking = [], dict[str, dict[Any, None]]()
         for one in true_curves(

@@ -46,7 +46,7 @@ class ProfileOptions:
         span: Any,
         verbose: bool,
         **band_options: Any,
-    ) -> "ProfileOptions":
+    ) -> ProfileOptions:
         check_choice("type", type, TYPES)
         if span is not None:
             span = check_number("span", span, 0, ends="()")
@@ -77,7 +77,7 @@ class ProfileOptions:
             )
         return options
 
-    def without_confidence(self, reason: str) -> "ProfileOptions":
+    def without_confidence(self, reason: str) -> ProfileOptions:
         """With the members' band alone, unless the user asked for a confidence band by name."""
         if self.band.simultaneous or not self.band.shows_members:
             raise InputError(f"No confidence band is possible: {reason}.")

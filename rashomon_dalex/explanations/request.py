@@ -31,7 +31,7 @@ class Request:
     groups: Groups
 
     @classmethod
-    def of(cls, selection: Selection, options: ProfileOptions) -> "Request":
+    def of(cls, selection: Selection, options: ProfileOptions) -> Request:
         size = selection.sample_size(options.N, AUTO_ROWS_OF_SURFACES if options.pairs else None)
         used_rows = UsedRows.of(selection, options.data, size, options.band.random_state)
         used_rows = used_rows.on_cluster_if_asked(size)

@@ -33,7 +33,7 @@ class _Measured:
     """Names x rows: each row's part in the error of the members' mean."""
 
     @classmethod
-    def of(cls, parts: Sequence[tuple[Array, Array]]) -> "_Measured":
+    def of(cls, parts: Sequence[tuple[Array, Array]]) -> _Measured:
         return cls(np.column_stack([p[0] for p in parts]), np.array([p[1] for p in parts]))
 
 

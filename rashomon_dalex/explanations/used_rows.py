@@ -34,7 +34,7 @@ class UsedRows:
     @classmethod
     def of(
         cls, selection: Selection, data: Any, size: int | None, seed: int, *, labelled: bool = False
-    ) -> "UsedRows":
+    ) -> UsedRows:
         dataset = selection.dataset
         source, parts = dataset.select(as_table(data), labelled=labelled)
         held = dataset.rows if source == "all" else parts[0].rows
@@ -53,10 +53,10 @@ class UsedRows:
         return cls(source, parts, held, rows, None if source == "given" else positions)
 
     @classmethod
-    def of_partition(cls, source: str, part: Partition) -> "UsedRows":
+    def of_partition(cls, source: str, part: Partition) -> UsedRows:
         return cls(source, [part], part.rows, part.rows)
 
-    def on_cluster_if_asked(self, size: int | None) -> "UsedRows":
+    def on_cluster_if_asked(self, size: int | None) -> UsedRows:
         """On the cluster, if `size` asks for every row and Python holds fewer."""
         asks_all = size is None or size >= self.n_available
         within_reach = all(part.is_within_reach for part in self.parts)

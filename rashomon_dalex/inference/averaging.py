@@ -15,12 +15,12 @@ class Averaging:
     """Weights (rows x points), and a matrix (points x points)."""
 
     @classmethod
-    def partial(cls, weights: Array, n_points: int) -> "Averaging":
+    def partial(cls, weights: Array, n_points: int) -> Averaging:
         shares = np.broadcast_to(weights[:, None] / weights.sum(), (len(weights), n_points))
         return cls([(shares, np.eye(n_points))])
 
     @classmethod
-    def accumulated(cls, order: Array, in_steps: Array, at_points: Array) -> "Averaging":
+    def accumulated(cls, order: Array, in_steps: Array, at_points: Array) -> Averaging:
         """Apley and Zhu's local effects along the points in `order`, at the rows' mean outcome.
 
         `in_steps` (rows x steps) weighs the rows for each step from one point to the next, and

@@ -25,14 +25,14 @@ class Band:
     """Figures draw the members' band inside this confidence band."""
 
     @classmethod
-    def checked(cls, type: Any, level: Any, B: Any, random_state: int) -> "Band":
+    def checked(cls, type: Any, level: Any, B: Any, random_state: int) -> Band:
         """A band over the members."""
         check_choice("band", type, MEMBER_BANDS)
         level = check_number("level", level, 0, 1, ends="()")
         return cls(type, level, check_count("B", B, 1, MAX_DRAWS), random_state)
 
     @classmethod
-    def of_record(cls, record: dict[str, Any]) -> "Band":
+    def of_record(cls, record: dict[str, Any]) -> Band:
         return cls(**{name: value for name, value in record.items() if name != "name"})
 
     @property
@@ -40,7 +40,7 @@ class Band:
         return self.type in CONFIDENCE_BANDS
 
     @property
-    def of_members(self) -> "Band":
+    def of_members(self) -> Band:
         """The band in `members_low` and `members_high`."""
         if not self.is_confidence:
             return self

@@ -19,7 +19,7 @@ class Basis:
     """The squares of their coefficients add up to the integral of the squared second derivative."""
 
     @classmethod
-    def choices(cls, values: Array, on_line: Array, n_rows: int) -> list["Basis"]:
+    def choices(cls, values: Array, on_line: Array, n_rows: int) -> list[Basis]:
         """Values outside the mask `on_line` are levels.
 
         The others get a spline on their own scale, or on one that draws long tails in.

@@ -40,7 +40,7 @@ def bin_limits(
 def calibration_line(
     observed: Array, predicted: Array, units: Units, *, is_probability: bool
 ) -> Influence:
-    """The intercept with the slope held at 1, and then the slope (Cox 1958; Van Calster et al. 2019).
+    """The intercept with the slope held at 1, and then the slope (Van Calster et al. 2019).
 
     Probabilities are on the log-odds scale. A value is NaN where the rows do not determine it.
     """

@@ -40,7 +40,7 @@ def best_splitter(
         if len(gains := total**2 * len(x) / (left * (len(x) - left))):
             explained[j], sides[j] = gains.max(), values[order][gains.argmax() :][:2]
     best = int(explained.argmax())
-    return (best, *sides[best]) if explained[best] >= EXPLAINED_SHARE else None
+    return (best, sides[best][0], sides[best][1]) if explained[best] >= EXPLAINED_SHARE else None
 
 
 def strong_partners(x: Array) -> dict[int, tuple[int, float]]:

@@ -32,12 +32,12 @@ class Estimate:
     is_probability: bool = False
 
     @classmethod
-    def of(cls, curve: Array, errors: Array) -> "Estimate":
+    def of(cls, curve: Array, errors: Array) -> Estimate:
         """With `errors` of its own alone."""
         return cls(curve, errors[:0], errors, np.zeros(len(curve)), np.zeros(len(curve)))
 
     @classmethod
-    def joined(cls, parts: Sequence["Estimate"]) -> "Estimate":
+    def joined(cls, parts: Sequence[Estimate]) -> Estimate:
         """The points of one part after another, with the covariance between the parts."""
         n_sources = max(len(part.shared) for part in parts)
         return cls(
@@ -66,14 +66,14 @@ class Estimate:
         with np.errstate(invalid="ignore", divide="ignore"):
             return 2 * ndtr(-np.where(gaps == 0, 0, gaps / self.std_error))
 
-    def compressed(self) -> "Estimate":
+    def compressed(self) -> Estimate:
         """With no more sources of error than points, and no tie to other estimates."""
         varies, standardised = self.std_error > 0, self._standardised_errors()
         errors = np.zeros((len(standardised), len(varies)))
         errors[:, varies] = standardised * self.std_error[varies]
         return replace(self, shared=errors[:0], own=errors)
 
-    def placed(self, where: Array) -> "Estimate":
+    def placed(self, where: Array) -> Estimate:
         """At the points of the mask `where`, among others that are unknown."""
         if where.all():
             return self
@@ -81,7 +81,7 @@ class Estimate:
         curve = np.where(where, placed.curve, np.nan)
         return replace(placed, curve=curve, is_probability=self.is_probability)
 
-    def mapped(self, matrix: Array) -> "Estimate":
+    def mapped(self, matrix: Array) -> Estimate:
         """Of `matrix @ curve`. A row that gives weight to an unknown point is unknown."""
         unknown = np.isnan(self.curve)
         curve, below, above = (
@@ -96,7 +96,7 @@ class Estimate:
             adds @ above + takes @ below,
         )
 
-    def on_scale(self, scale: str) -> "Estimate":
+    def on_scale(self, scale: str) -> Estimate:
         """Of the values whose differences give that scale, by the delta method."""
         if scale == "difference":
             return replace(self, is_probability=False)

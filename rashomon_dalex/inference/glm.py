@@ -43,7 +43,7 @@ class Glm:
         on_log_odds: bool,
         offset: Array | float = 0,
         penalty: float = 0,
-    ) -> "Glm":
+    ) -> Glm:
         """By Newton's method. `penalty` is a ridge's, for weights that average 1."""
         coefficients, weights = np.zeros(design.shape[2]), weights / weights.mean()
         for _ in range(MOST_STEPS):

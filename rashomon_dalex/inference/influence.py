@@ -76,9 +76,7 @@ class Influence:
     """
 
     @classmethod
-    def of(
-        cls, estimates: Array, terms: Array, units: Units, cross_fitted: float = 0
-    ) -> "Influence":
+    def of(cls, estimates: Array, terms: Array, units: Units, cross_fitted: float = 0) -> Influence:
         """`terms` is estimates x rows."""
         sums = units.sums(terms)
         errors = np.linalg.norm(sums, axis=0)

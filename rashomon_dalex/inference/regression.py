@@ -34,7 +34,7 @@ class Regression:
     @classmethod
     def of(
         cls, sample: Sample, variable: Variable, score: Array, adjustments: Array, start: Array
-    ) -> "Regression":
+    ) -> Regression:
         """`score` is what the models say of the other variables, and `start` their prediction."""
         effect = sample.design_effect(variable.bins(), sample.y - start)
         noise = float(np.clip((sample.y - start).std(), 1e-5, 1))

@@ -22,7 +22,7 @@ class Sample:
     """Each row's, counted from 0."""
     is_probability: bool
 
-    def __getitem__(self, which: Array) -> "Sample":
+    def __getitem__(self, which: Array) -> Sample:
         return Sample(self.y[which], self.weights[which], self.units[which], self.is_probability)
 
     @cached_property

@@ -32,7 +32,7 @@ class Design:
     offset: Array
     """Of the rows alone."""
 
-    def with_free(self, columns: Array, prior_sd: float) -> "Design":
+    def with_free(self, columns: Array, prior_sd: float) -> Design:
         prior_sds = np.append(self.prior_sds, np.full(columns.shape[1], prior_sd))
         return replace(self, free=np.hstack([self.free, columns]), prior_sds=prior_sds)
 
@@ -46,7 +46,7 @@ class Working:
     dispersion: float
 
     @classmethod
-    def near(cls, sample: Sample, means: Array, inflation: float) -> "Working":
+    def near(cls, sample: Sample, means: Array, inflation: float) -> Working:
         """`inflation` multiplies the noise that the residuals show."""
         weights, residuals = sample.weights, sample.y - means
         slopes, response = np.ones(len(means)), sample.y

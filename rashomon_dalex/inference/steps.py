@@ -27,7 +27,7 @@ class Steps:
     prior: Array
 
     @classmethod
-    def among(cls, values: Array, on_line: Array, n_rows: int) -> "Steps":
+    def among(cls, values: Array, on_line: Array, n_rows: int) -> Steps:
         """`values` and the mask `on_line` are of the rows, and then of the grid points."""
         ordered = np.sort(values[:n_rows][on_line[:n_rows]])
         centres = np.unique(ordered[np.linspace(0, len(ordered) - 1, MOST_BINS).astype(int)])

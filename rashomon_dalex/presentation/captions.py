@@ -214,8 +214,9 @@ def _performance(result: PerformanceData, options: Options) -> tuple[str, str | 
     optimism = " These rows chose the set, so its scores are a little optimistic." * is_test
     sizes = ", and the size of the Rashomon set at each ε" * options.get("side_panel", True)
     lines = f" Each line is a {result.facts.band.name} for that model's score on new rows."
+    lines *= inference_words.has_intervals(result.facts)
     return (
-        f"Scores of all models{sizes}.{lines * inference_words.has_intervals(result.facts)}{optimism}",
+        f"Scores of all models{sizes}.{lines}{optimism}",
         None,
     )
 

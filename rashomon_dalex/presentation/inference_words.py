@@ -1,4 +1,4 @@
-"""What the intervals and tests of importance, interactions and fit mean, and their tables' heads."""
+"""What the intervals and tests of importance, interactions and fit mean, in words."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from rashomon_dalex.results.facts import (
 
 Q_VALUES = "q is the false discovery rate at which a result would count (Benjamini and Hochberg)."
 NO_INTERVAL = "The models' range shows how far they differ, and is no confidence interval."
-TESTS = {"p_value": "p", "q_value": "q"}
+TESTS: Headings = {"p_value": "p", "q_value": "q"}
 
 
 def method(facts: Facts, *, tests: bool = True) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -11,7 +11,6 @@ from rashomon_dalex.errors import InputError
 from rashomon_dalex.results.base import ResultData
 from rashomon_dalex.results.facts import Facts, ProfileFacts, VariableFacts
 
-Data = TypeVar("Data", bound=ResultData)
 Labels = Mapping[Any, str | Mapping[Any, str]]
 LEVEL_COLUMNS = {
     "level": "variable",
@@ -46,7 +45,7 @@ class Names:
         return self._levels.get(variable, {}).get(level, self._texts.get(level, level))
 
 
-def with_labels(result: Data, labels: Labels) -> Data:
+def with_labels[Data: ResultData](result: Data, labels: Labels) -> Data:
     names, facts = Names(labels), result.facts
     target = facts.set.target if facts.set else ""
     of_levels = {n for n, v in facts.variables.items() if v.kind == "categorical"}

@@ -13,7 +13,7 @@ from rashomon_dalex.selection.pool import Selection
 from rashomon_dalex.version import versions
 
 REFERENCES = {
-    "Benjamini and Hochberg": "Benjamini and Hochberg (1995), doi:10.1111/j.2517-6161.1995.tb02031.x",
+    "Benjamini": "Benjamini and Hochberg (1995), doi:10.1111/j.2517-6161.1995.tb02031.x",
     "Cavus": "Cavus, van Rijn and Biecek (2026), doi:10.1007/s10796-026-10698-3",
     "Chernozhukov": "Chernozhukov et al. (2018), doi:10.1111/ectj.12097",
     "Friedman 2001": "Friedman (2001), doi:10.1214/aos/1013203451",
@@ -48,7 +48,7 @@ def _data(selection: Selection) -> Iterator[str]:
     if target.classes:
         outcome = f"the probability of {outcome} = {target.classes[target.positive]}"
     if target.task == "multiclass":
-        outcome = f"the probabilities of the {len(target.classes)} classes of {target.label or target.name}"
+        outcome = f"the {len(target.classes)} classes of {target.label or target.name}"
     predictors = _count(len(dataset.positions(None)), "predictor")
     yield f"We modelled {outcome} from {predictors}, with {n_train + n_test:,} rows."
     if dataset.n_unlabelled:
@@ -59,12 +59,12 @@ def _data(selection: Selection) -> Iterator[str]:
     unit = training.get("split_by")
     if training.get("test_size"):
         how = ", stratified by class," * bool(target.classes)
-        yield f"A random {n_test:,} rows{how} were held out for testing, and {n_train:,} were for training."
+        yield f"A random {n_test:,} rows{how} were held out for testing, which left {n_train:,}."
     elif n_test:
         yield f"Of those, {n_test:,} were given as test rows."
     if unit:
         where = "the split and the folds" if training.get("test_size") else "the folds"
-        yield f"Rows of one {unit} stayed together in {where}, and intervals allow for their dependence."
+        yield f"Rows of one {unit} stayed together in {where}, and intervals allow for that."
 
 
 def _training(selection: Selection) -> Iterator[str]:
@@ -100,10 +100,11 @@ def _set(selection: Selection) -> Iterator[str]:
     facts, pool = selection.facts(), selection.pool
     yield (
         f"Models were ranked by {facts.metric} {wording.ranking_rows(facts)}; the best scored "
-        f"{value_text(facts.best_score, 3)}, against {value_text(facts.null_score, 3)} with no predictors."
+        f"{value_text(facts.best_score, 3)}, against {value_text(facts.null_score, 3)} with no "
+        "predictors."
     )
     if pool.excluded:
-        yield f"We excluded {_count(len(pool.excluded), 'model')} whose predictions were grossly miscalibrated."
+        yield f"We excluded {_count(len(pool.excluded), 'model')} as grossly miscalibrated."
     subject = (
         f"The Rashomon set (Cavus, van Rijn and Biecek 2026) held {_count(facts.size, 'model')}"
     )
@@ -113,8 +114,8 @@ def _set(selection: Selection) -> Iterator[str]:
         yield f"{subject}, those within ε = {wording.gap_text(facts)} of the best score."
     if facts.epsilon_is_auto:
         yield (
-            "This is the smallest ε that admits every model which held-out rows could not tell from "
-            "the best, in paired comparisons with the best at the 5% level (Hsu 1984)."
+            "This is the smallest ε that admits every model which held-out rows could not tell "
+            "from the best, in paired comparisons with the best at the 5% level (Hsu 1984)."
         )
 
 
@@ -132,12 +133,12 @@ def _by_default(selection: Selection) -> Iterator[str]:
             else f"out-of-fold and test rows {CROSS_FITTING}"
         )
         yield (
-            f"Confidence bands and the intervals of contrasts are for the population's curve, adjusted "
-            f"for the other predictors: the models' bias is corrected with {rows}."
+            "Confidence bands and the intervals of contrasts are for the population's curve, "
+            f"adjusted for the other predictors: the models' bias is corrected with {rows}."
         )
         yield "Intervals of importance and of scores are for the fitted models on new rows."
     if size > 1:
-        yield "Bands and ranges over the models show how they disagree, and are not confidence intervals."
+        yield "Bands and ranges over the models show their disagreement, and not confidence."
     yield "Profiles and contrasts are associations, and need not be causal."
 
 

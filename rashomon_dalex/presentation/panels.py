@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,6 @@ from rashomon_dalex.results.facts import (
 MOST_NAMED_ROWS = {"ice": 6, "prediction": 30}
 """More rows' curves are drawn thin, without bands. More predictions are sorted into a curve."""
 CODES_PANEL = "{} (values apart)"
-
-Data = TypeVar("Data", bound=ResultData)
 
 
 @dataclass(frozen=True)
@@ -125,7 +123,7 @@ def rows_on_grid(profile: ResultData) -> dict[str, pd.DataFrame]:
     }
 
 
-def with_gaps(profile: Data) -> Data:
+def with_gaps[Data: ResultData](profile: Data) -> Data:
     """With NaN at the grid values that are left out, so that no line or band bridges them."""
     tables = {}
     for name, keys in rows_on_grid(profile).items():
@@ -134,7 +132,7 @@ def with_gaps(profile: Data) -> Data:
     return profile.with_tables(**tables)
 
 
-def points_as_levels(curves: Data) -> Data:
+def points_as_levels[Data: ResultData](curves: Data) -> Data:
     """The same rows, with levels for the numbers that no line may join.
 
     Those are the two values of a flag, and codes such as −999, which get a `CodesPanel`.

@@ -44,15 +44,15 @@ class Result(ResultData):
 
         Args:
             labels: `{name: text}` names a variable, the target, or a level wherever it occurs.
-                `{variable: {level: text}}` names one variable's levels, and with its own name among
-                them its title too. Groups and classes follow their variables' labels.
+                `{variable: {level: text}}` names one variable's levels and, with its own name
+                among them, its title. Groups and classes follow their variables' labels.
 
         Example:
             profile.with_labels({"age": "Age (years)", "gender": {"male": "Men", "female": "Women"}})
         """
         return self if labels is None else with_labels(self, labels)
 
-    def plot(self, *others: "Result", **options: Any) -> "Figure":
+    def plot(self, *others: Result, **options: Any) -> Figure:
         """A matplotlib Figure. An option that is None takes its default.
 
         Options of every figure:
@@ -84,7 +84,7 @@ class Result(ResultData):
 
         return draw(self, *others, **options)
 
-    def caption(self, *others: "Result", **options: Any) -> str:
+    def caption(self, *others: Result, **options: Any) -> str:
         """The caption of the figure that `plot` draws from the same arguments."""
         if not (others or options):
             return captions.caption(self)
@@ -126,7 +126,7 @@ class RashomonProfile(Result, ProfileData):
         table = summaries.paper_summary if style == "paper" else summaries.summary
         return table(self.with_labels(labels))
 
-    def disagreement(self, k: int = 3) -> "RashomonDisagreement":
+    def disagreement(self, k: int = 3) -> RashomonDisagreement:
         """The disparity index of each pair of members, and the `k` most different members."""
         return RashomonDisagreement.of(super().disagreement(k))
 
@@ -143,7 +143,7 @@ class RashomonProfile(Result, ProfileData):
         best: bool | None = None,
         rug: bool = True,
         **options: Any,
-    ) -> "Figure":
+    ) -> Figure:
         """A matplotlib Figure with a panel for each variable.
 
         Args:
@@ -158,8 +158,8 @@ class RashomonProfile(Result, ProfileData):
             best: Draw the best model's curve. By default, unless several curves share a panel.
             rug: Mark a sample of the observed values.
             options: Those of every figure, which docs/figures.md describes:
-                path, width, height, font_size, theme, labels, title, ylabel, ylim, percent, letters, legend,
-                ncol, dpi and ax.
+                path, width, height, font_size, theme, labels, title, ylabel, ylim, percent,
+                letters, legend, ncol, dpi and ax.
         """
         layers = {"members": members, "truth": truth, "geom": geom, "best": best, "rug": rug}
         layout = {"variables": variables, "scales": scales, "center": center, "names": names}

@@ -39,7 +39,7 @@ class ResultData(ABC):
         self.facts = facts
 
     @classmethod
-    def of(cls, other: "ResultData") -> Self:
+    def of(cls, other: ResultData) -> Self:
         """The same tables and facts in this class."""
         return cls(other.tables, other.facts)
 

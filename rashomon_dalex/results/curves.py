@@ -49,7 +49,7 @@ def _zone_name(zone: tzinfo) -> str:
     name = getattr(zone, "_filename", str(zone)).rpartition("zoneinfo/")[2]
     try:
         pd.Timestamp(0, tz=name)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return str(timezone(zone.utcoffset(None) or timedelta(0)))
     return name
 

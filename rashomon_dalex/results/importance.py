@@ -41,7 +41,7 @@ class ImportanceData(ResultData):
         table = self.tables["estimates"]
         return table.loc[table["variable"] == FULL_MODEL, "estimate"].tolist()
 
-    def as_increases(self) -> "ImportanceData":
+    def as_increases(self) -> ImportanceData:
         """The default type as the rise in each member's loss, which summaries and figures show."""
         if self.facts.type != "variable_importance":
             return self

@@ -53,7 +53,7 @@ def _place(value: Any, variable: VariableFacts) -> float:
         date = pd.Timestamp(value)
         date = date if date.tz else date.tz_localize(variable.time_zone or "UTC")
         return float(date.timestamp() * 1000 / MS_PER_DAY)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         wanted = "a date" if variable.kind == "date" else "a number"
         raise InputError(
             f"The reference of {variable.name!r} must be {wanted}, not {value!r}."

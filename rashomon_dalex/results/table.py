@@ -45,13 +45,13 @@ class Table(pd.DataFrame):
         header: Sequence[str],
         notes: Sequence[str],
         headings: Headings | None = None,
-    ) -> "Table":
+    ) -> Table:
         table = cls(frame)
         table.header, table.notes, table.headings = tuple(header), tuple(notes), headings
         return table
 
     @property
-    def _constructor(self) -> type["Table"]:
+    def _constructor(self) -> type[Table]:
         return Table
 
     def to_latex(
@@ -135,7 +135,7 @@ class Table(pd.DataFrame):
         shown, rest = self._first_rows()
         return f"<p>{above}</p>{shown.to_html()}{rest and f'<p>{rest}</p>'}{below}"
 
-    def _first_rows(self) -> tuple["Table", str]:
+    def _first_rows(self) -> tuple[Table, str]:
         n_more = len(self) - MOST_PRINTED_ROWS
         return self.head(MOST_PRINTED_ROWS), f"... {n_more:,} more rows" * (n_more > 0)
 

@@ -31,7 +31,7 @@ class Trees:
 
 @dataclass(eq=False, kw_only=True)
 class Forest(Formula):
-    trees: "TreeTable"
+    trees: TreeTable
     n_levels: Array
     offset: Array
     """One per output."""
@@ -61,8 +61,8 @@ class Forest(Formula):
             is_taken[block] = True
             for output, table in enumerate(sums[:, place]):
                 kernels.cross(*self.trees.of_output(output), *inputs, is_taken, table)
-        sums = sums.transpose(2, 1, 3, 0).reshape(len(query.rows), query.width, -1)
-        return sums * self.scale + self.offset
+        by_row = sums.transpose(2, 1, 3, 0).reshape(len(query.rows), query.width, -1)
+        return by_row * self.scale + self.offset
 
     def split_points(self) -> tuple[Array, Array]:
         nodes = self.trees.nodes[::-1]

@@ -26,7 +26,7 @@ class Formula(ABC):
     link: Link
     float32: bool = False
     """The model itself computes in float32, so that agreement is to that precision."""
-    bases: Sequence["Model"] = field(default_factory=tuple)
+    bases: Sequence[Model] = field(default_factory=tuple)
 
     @abstractmethod
     def raw(self, query: Query, answers: Answers) -> Array: ...
@@ -96,14 +96,14 @@ class Model(ABC):
     def read(self, sample: Rows) -> Formula:
         """The model as a formula, not yet checked. Raises `Unsupported`."""
 
-    def without_fold(self, fold: int) -> "Model":
+    def without_fold(self, fold: int) -> Model:
         """The model as it was trained without this fold of the training rows."""
         if fold not in self._fold_models:
             found = self._fold_models[fold] = self._without_fold(fold)
             found.label, found.class_order = f"{self.label} (fold {fold + 1})", self.class_order
         return self._fold_models[fold]
 
-    def _without_fold(self, fold: int) -> "Model":
+    def _without_fold(self, fold: int) -> Model:
         raise NotImplementedError
 
     def has_finer_probabilities(self, rows: Rows) -> bool:

@@ -28,7 +28,7 @@ class Query:
     rows: Rows
     sweeps: tuple[Sweep, ...] = ()
 
-    def __getitem__(self, which: slice) -> "Query":
+    def __getitem__(self, which: slice) -> Query:
         return replace(self, rows=self.rows[which])
 
     @property

@@ -99,7 +99,7 @@ class Scorer:
         n_blocks = CORES * int(np.ceil(fitting / CORES))
         n_blocks = max(1, min(n_blocks, n_rows, n_values // FEWEST_VALUES_PER_BLOCK))
         edges = np.linspace(0, n_rows, n_blocks + 1).astype(int)
-        in_threads(fill, list(map(slice, edges, edges[1:])))
+        in_threads(fill, list(map(slice, edges[:-1], edges[1:], strict=True)))
         return batch
 
 

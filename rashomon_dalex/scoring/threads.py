@@ -3,13 +3,10 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Done = TypeVar("Done")
 
 CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 MOST_REQUESTS = 8
@@ -25,7 +22,7 @@ def one_blas_thread() -> Any:
     return _libraries().limit(limits=1, user_api="blas")
 
 
-def in_threads(
+def in_threads[Item, Done](
     work: Callable[[Item], Done], items: Sequence[Item], *, waiting: bool = False
 ) -> list[Done]:
     """`work` on each item. `waiting` work spends part of its time waiting for a server."""

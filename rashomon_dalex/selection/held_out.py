@@ -29,9 +29,7 @@ class HeldOut:
     """Each row's place in `scorers`."""
 
     @classmethod
-    def at(
-        cls, dataset: Dataset, positions: Array, scorer: Scorer, folds: Array | None
-    ) -> "HeldOut":
+    def at(cls, dataset: Dataset, positions: Array, scorer: Scorer, folds: Array | None) -> HeldOut:
         """The set's own rows at `positions`. Without `folds`, the models themselves score all."""
         rows, codes = dataset.rows[positions], unit_codes(dataset, positions)
         if folds is None:

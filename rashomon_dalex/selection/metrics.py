@@ -88,7 +88,7 @@ class Metric:
     @classmethod
     def of_mean(
         cls, name: str, title: str, of_rows: Callable[..., Array], **traits: bool
-    ) -> "Metric":
+    ) -> Metric:
         def mean(y: Array, y_hat: Array, weights: Array) -> float:
             return np.average(of_rows(y, y_hat), weights=weights)
 

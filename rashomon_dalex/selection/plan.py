@@ -58,7 +58,7 @@ class TrainingPlan:
         check_calibration: bool,
         verbose: bool,
         **table_options: Any,
-    ) -> "TrainingPlan":
+    ) -> TrainingPlan:
         check_epsilon(epsilon, epsilon_type)
         dataset, folds = prepare(
             *as_table((data, y)),

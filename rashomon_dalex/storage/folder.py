@@ -188,7 +188,7 @@ def _read_table(folder: Path, name: str) -> pd.DataFrame:
     with (folder / name).open("rb") as stream:
         try:
             return pd.read_parquet(stream)
-        except (pa.ArrowException, OSError, ValueError):  # damage that format 1's sizes miss
+        except pa.ArrowException, OSError, ValueError:  # damage that format 1's sizes miss
             raise manifest.damaged(folder, name) from None
 
 

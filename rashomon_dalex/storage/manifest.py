@@ -40,7 +40,7 @@ def read(folder: Path) -> dict[str, Any]:
         else:
             stated = manifest["own_checksum"]
             is_intact = hashlib.sha256(text.replace(stated.encode(), b"", 1)).hexdigest() == stated
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         is_intact = False
     if not is_intact:
         raise damaged(folder, MANIFEST)

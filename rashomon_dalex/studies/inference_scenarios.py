@@ -55,7 +55,7 @@ def _categories(rng: Rng, n: int) -> pd.DataFrame:
 
 def _clustered(rng: Rng, n: int) -> pd.DataFrame:
     unit = np.arange(n) // ROWS_PER_UNIT
-    x, shared = _chain(rng, n, 0.5, "abcd"), _chain(rng, unit.max() + 1, 0.5, "efg").loc[unit]
+    x, shared = _chain(rng, n, 0.5, "abcd"), _chain(rng, int(unit.max()) + 1, 0.5, "efg").loc[unit]
     weights = rng.lognormal(0, 0.5, n)
     return x.join(shared.reset_index(drop=True)).assign(unit=unit, weight=weights)
 

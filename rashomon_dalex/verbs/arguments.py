@@ -2,17 +2,17 @@
 
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
-Frame: TypeAlias = Any
+type Frame = Any
 """A pandas, polars or Arrow frame, or an H2OFrame. Those libraries share no type."""
-Names: TypeAlias = Hashable | Sequence[Hashable]
-Groups: TypeAlias = Names | Mapping[Hashable, Any] | Sequence[Hashable | Mapping[Hashable, Any]]
-SampleSize: TypeAlias = int | Literal["auto"] | None
-Loss: TypeAlias = str | Callable[..., float]
-Epsilon: TypeAlias = float | Literal["auto"]
-EpsilonType: TypeAlias = Literal["relative", "absolute"]
-Task: TypeAlias = Literal["regression", "classification"]
+type Names = Hashable | Sequence[Hashable]
+type Groups = Names | Mapping[Hashable, Any] | Sequence[Hashable | Mapping[Hashable, Any]]
+type SampleSize = int | Literal["auto"] | None
+type Loss = str | Callable[..., float]
+type Epsilon = float | Literal["auto"]
+type EpsilonType = Literal["relative", "absolute"]
+type Task = Literal["regression", "classification"]
 
 
 def with_defaults(function: Callable[..., Any], *positional: Any, **named: Any) -> dict[str, Any]:

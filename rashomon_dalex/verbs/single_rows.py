@@ -84,7 +84,7 @@ class SingleRowVerbs:
 
         Returns:
             A `RashomonContributions`, with the members' mean contribution, their range, and the
-            share that agree on its sign. `to_frame("predictions")` has each baseline and prediction.
+            share that agree on its sign. `to_frame("predictions")` adds the baselines.
 
         Example:
             rset.predict_parts(rset.rows("test")[:1]).plot()

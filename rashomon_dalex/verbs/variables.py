@@ -25,7 +25,7 @@ class VariableVerbs:
         variables: Names | None = None,
         variable_groups: Mapping[str, Names] | None = None,
         N: SampleSize = "auto",
-        B: int = 10,
+        B: int | None = None,
         data: str | Frame | None = None,
         level: float = 0.95,
         random_state: int | None = 0,
@@ -48,7 +48,7 @@ class VariableVerbs:
             variable_groups: `{name: variables}`, to shuffle or redraw each group as one.
             N: How many rows to sample; None takes all. "auto" takes 10,000, more of a larger
                 table, 1,000 where a member is not scored in process, and 200 for "shap".
-            B: How many times each variable is shuffled or redrawn.
+            B: How many times each variable is shuffled (by default 10) or redrawn (5).
             data: By default "held_out": the test rows and, where there are fold models, each
                 training row with the models that never saw it. "test" gives dalex's numbers, and
                 is the default of "shap". Also "train", "all", "both" (test beside training rows)

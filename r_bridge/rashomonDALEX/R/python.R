@@ -1,6 +1,8 @@
 # The Python side, when R is the host. It is on no package index, so it is never
 # asked for by name alone: it comes from where this package came from.
 
+PYTHON_VERSION <- "3.14" # as in .python-version
+
 read_python_source <- function(root) {
   project <- file.path(root, "pyproject.toml")
   if (!file.exists(project) || !'name = "rashomon-dalex"' %in% readLines(project, warn = FALSE)) {
@@ -72,7 +74,7 @@ python_requirement <- function() {
 set_up_python <- function(requirement) {
   done <- file.path(tools::R_user_dir("rashomonDALEX", "cache"), "set-up", rlang::hash(requirement))
   if (!file.exists(done)) announce_download()
-  reticulate::py_require(requirement, python_version = ">=3.11")
+  reticulate::py_require(requirement, python_version = PYTHON_VERSION)
   # reticulate would otherwise prefer an active virtual environment, or a project in this folder.
   Sys.setenv(RETICULATE_PYTHON = "managed")
   is_ready <- tryCatch(reticulate::py_available(initialize = TRUE), finally = {
@@ -100,8 +102,9 @@ use_own_environment <- function(requirement) {
   folder <- file.path(tools::R_user_dir("rashomonDALEX", "cache"), "env", rlang::hash(requirement))
   python <- file.path(folder, if (.Platform$OS.type == "windows") "Scripts" else "bin", "python")
   if (!file.exists(file.path(folder, "complete"))) {
-    is_recent <- function(path) run_python(path, "-c", "import tomllib", stderr = FALSE)
-    starter <- Find(is_recent, Filter(nzchar, Sys.which(c("python3", "python"))))
+    check <- sprintf("import sys; assert sys.version.startswith('%s.')", PYTHON_VERSION)
+    fits <- function(path) run_python(path, "-c", check, stderr = FALSE)
+    starter <- Find(fits, Filter(nzchar, Sys.which(paste0("python", c(PYTHON_VERSION, "3", "")))))
     if (is.null(starter)) return()
     message("reticulate could not set up Python. Installing with pip into ", folder)
     is_done <- run_python(starter, "-m", "venv", folder) &&

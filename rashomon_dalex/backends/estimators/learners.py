@@ -89,7 +89,7 @@ class Learners:
     """By label, what tells a search's candidate from the others."""
 
     @classmethod
-    def of(cls, given: Any) -> "Learners":
+    def of(cls, given: Any) -> Learners:
         if isinstance(given, Mapping):
             named: list[tuple[str | None, Any]] = [(str(k), one) for k, one in given.items()]
         else:

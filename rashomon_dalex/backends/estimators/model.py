@@ -45,7 +45,7 @@ class EstimatorModel(Model):
         inputs: Sequence[Hashable],
         dataset: Dataset,
         of_folds: Sequence[EstimatorAdapter] = (),
-    ) -> "EstimatorModel":
+    ) -> EstimatorModel:
         target, names = dataset.target, dataset.rows.names
         adapter.check(label, has_classes=bool(target.classes))
         positions = [names.index(name) for name in inputs]
@@ -56,7 +56,7 @@ class EstimatorModel(Model):
         return model
 
     @classmethod
-    def predict_together(cls, models: Sequence["EstimatorModel"], rows: Rows) -> list[Array]:
+    def predict_together(cls, models: Sequence[EstimatorModel], rows: Rows) -> list[Array]:
         return [model._predict(rows) for model in models]
 
     def read(self, sample: Rows) -> Formula:

@@ -50,14 +50,23 @@ def formula_of(arrays: Arrays, n_levels: Array) -> Formula:
         layers = [(weights, biases[k]) for k, weights in _numbered(arrays, "weights").items()]
         terms = Terms(*fields, by_slot=_numbered(arrays, "table"))  # type: ignore[misc]
         return Network(link=link, terms=terms, layers=layers)
-    shared = {"link": link, "intercept": arrays["intercept"], "functions": _functions(arrays)}
+    shared, tables = {"link": link, "intercept": arrays["intercept"]}, _numbered(arrays, "table")
     if kind == "kernel":
-        return Radial(**shared, centres=_numbered(arrays, "centres"), weights=arrays["weights"])
+        centres, functions = _numbered(arrays, "centres"), _functions(arrays, tables)
+        return Radial(**shared, functions=functions, centres=centres, weights=arrays["weights"])
     surfaces = {
         tuple(arrays["pairs"][k].tolist()): weights
         for k, weights in _numbered(arrays, "surface").items()
     }
-    return Splines(**shared, curves=_numbered(arrays, "curve"), surfaces=surfaces)
+    curves = _numbered(arrays, "curve")
+    for j, weights in curves.items():
+        # A curve is itself a spline, so only the surfaces need a column's single functions.
+        n_kept = max(
+            (s.shape[pair.index(j)] for pair, s in surfaces.items() if j in pair), default=0
+        )
+        tables[j] = np.hstack([tables[j][:, :n_kept], tables[j] @ weights])
+        curves[j] = np.eye(tables[j].shape[1])[:, n_kept:]
+    return Splines(**shared, functions=_functions(arrays, tables), curves=curves, surfaces=surfaces)
 
 
 def stack_of(arrays: Arrays, bases: Sequence[Model], n_outputs: int) -> Formula:
@@ -93,11 +102,11 @@ def _numbered(arrays: Arrays, name: str) -> dict[int, Array]:
     return {number: arrays[f"{name}.{number}"] for number in sorted(map(int, found))}
 
 
-def _functions(arrays: Arrays) -> dict[int, Basis]:
+def _functions(arrays: Arrays, tables: dict[int, Array]) -> dict[int, Basis]:
     knots = _numbered(arrays, "knots")
     return {
         j: SplineBasis(knots[j], table) if j in knots else LevelBasis(table)
-        for j, table in _numbered(arrays, "table").items()
+        for j, table in tables.items()
     }
 
 

@@ -39,7 +39,7 @@ class FastModel(Model):
         fitted: Fitted,
         columns: Schema,
         target: Target,
-        bases: Mapping[str, "FastModel"],
+        bases: Mapping[str, FastModel],
     ) -> None:
         super().__init__(None, columns, list(range(len(columns))), label, fitted.family)
         self.fitted, self.target = fitted, target
@@ -56,7 +56,7 @@ class FastModel(Model):
         return self.backend
 
     @classmethod
-    def predict_together(cls, models: Sequence["FastModel"], rows: Rows) -> list[Array]:
+    def predict_together(cls, models: Sequence[FastModel], rows: Rows) -> list[Array]:
         formulas = {model: model.read(rows) for model in models}
         needed = {
             base: base.read(rows)

@@ -41,7 +41,7 @@ class Sample:
     """What was worked out from `surveyed`, for the next learner."""
 
     @classmethod
-    def of(cls, rows: Rows, target: Target, seed: int) -> "Sample":
+    def of(cls, rows: Rows, target: Target, seed: int) -> Sample:
         assert rows.y is not None
         centre, scale = 0.0, 1.0
         if not target.classes:
@@ -51,7 +51,7 @@ class Sample:
         sample = cls(surveyed, target, centre, scale, surveyed, np.ones(len(rows.columns)))
         return replace(sample, relevance=_relevance(sample, seed))
 
-    def with_rows(self, rows: Rows) -> "Sample":
+    def with_rows(self, rows: Rows) -> Sample:
         return replace(self, rows=rows)
 
     def __len__(self) -> int:

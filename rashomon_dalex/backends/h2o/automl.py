@@ -53,7 +53,7 @@ def train(
 
 
 def _build_all(
-    run: "_Run", request: dict[str, Any], options: dict[str, Any], verbose: bool
+    run: _Run, request: dict[str, Any], options: dict[str, Any], verbose: bool
 ) -> list[str]:
     limits, allowed = request["build_control"]["stopping_criteria"], options["max_runtime_secs"]
     wanted, start, was_cut_short = options["max_models"], time.monotonic(), False

@@ -27,7 +27,7 @@ class Description:
     """By column of the user's data, the levels that would stand for a missing value."""
 
     @classmethod
-    def fetch(cls, model_id: str, missing_spellings: Spellings | None = None) -> "Description":
+    def fetch(cls, model_id: str, missing_spellings: Spellings | None = None) -> Description:
         """Several times quicker than `h2o.get_model`, which builds every table of every metric."""
         json = rest.get(f"/3/Models/{rest.in_path(model_id)}")["models"][0]
         for name in ("model_summary", "coefficients_table"):

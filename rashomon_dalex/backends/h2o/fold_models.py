@@ -26,7 +26,7 @@ class FoldEnsemble(Model):
         self.formula = self._stack = replace(stack, bases=bases)
 
     @classmethod
-    def predict_together(cls, models: Sequence["FoldEnsemble"], rows: Rows) -> list[Array]:
+    def predict_together(cls, models: Sequence[FoldEnsemble], rows: Rows) -> list[Array]:
         query = Query(rows)
         answers = [
             m._stack.answer(query, own_answers(m._stack.bases, query).__getitem__) for m in models

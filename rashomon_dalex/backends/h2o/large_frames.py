@@ -20,7 +20,7 @@ HASH_SCALE = 43758.5453
 """The late digits of a sine serve as a unit's random number, the same in each of its rows."""
 
 
-def open_frame(key: str, keeper: Any = None) -> "LargeFrame | pd.DataFrame":
+def open_frame(key: str, keeper: Any = None) -> LargeFrame | pd.DataFrame:
     frame = LargeFrame(key, keeper)
     check_limit("Columns", len(frame.names), MAX_COLUMNS, "Pass the columns that matter.")
     return frame if frame.n_rows > held_rows(len(frame.names)) else to_pandas(key)
@@ -39,7 +39,7 @@ class LargeFrame(Remote):
         self.n_rows, self.names = found["rows"], list(self._columns)
 
     @classmethod
-    def made(cls, expression: str) -> "LargeFrame":
+    def made(cls, expression: str) -> LargeFrame:
         """A frame of our own, which leaves the server with the last reference to it."""
         key = rest.new_key()
         owner = Owner([key])
@@ -67,21 +67,21 @@ class LargeFrame(Remote):
             size = min(step, self.n_rows - start)
             yield self._fetched(f"(rows {self.columns(*names)} [{start}:{size}])")
 
-    def where_present(self, name: str) -> "LargeFrame":
+    def where_present(self, name: str) -> LargeFrame:
         if not self._columns[name]["missing_count"]:
             return self
         return self.made(f"(rows {self.key} (not (is.na {self.columns(name)})))")
 
-    def where_positive(self, name: str) -> "LargeFrame":
+    def where_positive(self, name: str) -> LargeFrame:
         return self.made(f"(rows {self.key} (> {self.columns(name)} 0))")
 
-    def with_factors(self, names: Sequence[str]) -> "LargeFrame":
+    def with_factors(self, names: Sequence[str]) -> LargeFrame:
         if not names:
             return self
         columns = (self._as_key(n) if n in names else self.columns(n) for n in self.names)
         return self.made(f"(cbind {' '.join(columns)})")
 
-    def with_target(self, key: str) -> tuple["LargeFrame", str]:
+    def with_target(self, key: str) -> tuple[LargeFrame, str]:
         y = LargeFrame(key)
         if len(y.names) != 1 or y.n_rows != self.n_rows:
             raise InputError(f"y must name a column or be one column of {self.n_rows:,} rows.")
@@ -90,7 +90,7 @@ class LargeFrame(Remote):
 
     def split(
         self, share: float, *, classes: str | None, units: str | None, seed: int
-    ) -> tuple["LargeFrame", "LargeFrame"]:
+    ) -> tuple[LargeFrame, LargeFrame]:
         if units is None and classes is not None:
             sides = f"(h2o.random_stratified_split {self._strata(classes)} {share!r} {seed})"
             is_test = self.made(f'(== {sides} "test")')
@@ -103,7 +103,7 @@ class LargeFrame(Remote):
 
     def with_folds(
         self, n_folds: int, *, classes: str | None, units: str | None, seed: int
-    ) -> "LargeFrame":
+    ) -> LargeFrame:
         if units is None and classes is not None:
             folds = f"(stratified_kfold_column {self._strata(classes)} {n_folds} {seed})"
         else:

@@ -39,7 +39,7 @@ class H2OModel(Model):
         self,
         description: Description,
         columns: Schema,
-        known: dict[str, "H2OModel"],
+        known: dict[str, H2OModel],
         original: Any = None,
     ) -> None:
         """`known` holds the set's H2O models by ID, so that ensembles share their bases."""
@@ -73,12 +73,12 @@ class H2OModel(Model):
         return "h2o", frozenset(self._missing_levels.items()), self.description.float_factors
 
     @classmethod
-    def predict_together(cls, models: Sequence["H2OModel"], rows: Rows) -> list[Array]:
+    def predict_together(cls, models: Sequence[H2OModel], rows: Rows) -> list[Array]:
         with uploaded(cls._fields(models, rows)) as frame:
             return in_threads(lambda model: model._predict(frame), models, waiting=True)
 
     @staticmethod
-    def _fields(models: Sequence["H2OModel"], rows: Rows) -> list[Field]:
+    def _fields(models: Sequence[H2OModel], rows: Rows) -> list[Field]:
         fields = []
         for j in sorted({j for model in models for j in model.positions}):
             column, values = rows.columns[j], rows.x[:, j]
@@ -183,7 +183,7 @@ class H2OModel(Model):
     def _own(self, rows: Rows) -> Array:
         return self.predict_together([self], rows)[0]
 
-    def related(self, model_id: str) -> "H2OModel":
+    def related(self, model_id: str) -> H2OModel:
         """Another model on the server over the same columns, shared with the rest of the set."""
         with contextlib.suppress(KeyError):
             return self._known[model_id]

@@ -11,13 +11,13 @@ import h2o
 
 from rashomon_dalex.backends.h2o import rest, server, transport
 
-_owners: "weakref.WeakValueDictionary[str, Owner]" = weakref.WeakValueDictionary()
+_owners: weakref.WeakValueDictionary[str, Owner] = weakref.WeakValueDictionary()
 
 
 class Owner:
     """Owns every key that matches one of the patterns in `marks`."""
 
-    def __init__(self, marks: Sequence[str], keeps: Sequence["Owner"] = ()) -> None:
+    def __init__(self, marks: Sequence[str], keeps: Sequence[Owner] = ()) -> None:
         self._kept_alive = keeps
         remove = server.not_in_forks(_remove)
         self.release = weakref.finalize(self, remove, h2o.connection().base_url, marks)

@@ -31,7 +31,7 @@ class Size(NamedTuple):
     """Such as a code of −999, which would leave all other values in one or two even bins."""
 
     @classmethod
-    def of(cls, dataset: Dataset, positions: Array | None) -> "Size":
+    def of(cls, dataset: Dataset, positions: Array | None) -> Size:
         rows = dataset.partition("train").n_rows if positions is None else len(positions)
         has_far_values = any(map(_has_far_values, dataset.train.sample(CHECKED_ROWS, 0).x.T))
         return cls(rows, len(dataset.columns), len(dataset.target.classes), has_far_values)

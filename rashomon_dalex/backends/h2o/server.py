@@ -34,7 +34,7 @@ OLDEST_VERSION, TOO_NEW_VERSION = "3.46.0.12", "3.47"
 class PrivateServer:
     url: str
     login: tuple[str, str]
-    watchdog: "subprocess.Popen[bytes]"
+    watchdog: subprocess.Popen[bytes]
 
     def is_running(self) -> bool:
         return self.watchdog.poll() is None
@@ -163,7 +163,7 @@ def _launch() -> PrivateServer:
             raise
 
 
-def stop(watchdog: "subprocess.Popen[bytes]") -> None:
+def stop(watchdog: subprocess.Popen[bytes]) -> None:
     assert watchdog.stdin is not None
     if not watchdog.stdin.closed:
         # A forked child may hold the pipe open, so closing it alone would not be noticed.
@@ -209,7 +209,7 @@ def _command() -> list[str]:
     ]
 
 
-def _await_address(watchdog: "subprocess.Popen[bytes]", ready: Path, log: IO[bytes]) -> str:
+def _await_address(watchdog: subprocess.Popen[bytes], ready: Path, log: IO[bytes]) -> str:
     deadline = time.monotonic() + START_TIMEOUT_SECS
     while watchdog.poll() is None and time.monotonic() < deadline:
         if ready.exists() and (address := ready.read_text(encoding="ascii").strip()):

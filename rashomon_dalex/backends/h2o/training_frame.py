@@ -43,5 +43,13 @@ def training_frame(
     values = [*rows.x.T, rows.y, folds.astype(float), rows.row_weights / weight_unit]
     levels = [column.texts if column.is_categorical else None for column in rows.columns]
     return uploaded(
-        list(map(Field, names, values, [*levels, list(target.classes) or None, None, None]))
+        list(
+            map(
+                Field,
+                names,
+                values,
+                [*levels, list(target.classes) or None, None, None],
+                strict=False,
+            )
+        )
     )

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from functools import lru_cache
 from http import HTTPStatus
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 import orjson
@@ -22,8 +22,6 @@ from h2o.exceptions import H2OConnectionError, H2OServerError
 
 from rashomon_dalex.backends.h2o import server
 from rashomon_dalex.errors import ServerError
-
-Reply = TypeVar("Reply")
 
 OUTAGE_SECS = 90
 """How long a user's server may be out of reach. H2O's client waits as long for a job."""
@@ -52,7 +50,7 @@ def send(method: str, path: str, **arguments: Any) -> bytes:
     return _repeated(lambda: _send_once(server.connection(), method, path, arguments))
 
 
-def through_client(call: Callable[..., Reply], *arguments: Any, **options: Any) -> Reply:
+def through_client[Reply](call: Callable[..., Reply], *arguments: Any, **options: Any) -> Reply:
     """A call of H2O's own client that is safe to repeat, with the patience of `send`."""
 
     def once() -> Reply:
@@ -120,7 +118,7 @@ def _session(current: Any, _process: int) -> requests.Session:
     return session
 
 
-def _repeated(attempt: Callable[[], Reply]) -> Reply:
+def _repeated[Reply](attempt: Callable[[], Reply]) -> Reply:
     pause, deadline, tries = FIRST_PAUSE_SECS, None, itertools.count(1)
     while True:
         try:

@@ -36,7 +36,7 @@ class RValue:
         return self.node.info.type.name
 
     @cached_property
-    def attributes(self) -> dict[str, "RValue"]:
+    def attributes(self) -> dict[str, RValue]:
         return replace(self, node=self.node.attributes).members()
 
     @property
@@ -47,7 +47,7 @@ class RValue:
         found = self.attributes.get(name)
         return found.values().tolist() if found and found.kind in _VECTORS else []
 
-    def members(self) -> dict[str, "RValue"]:
+    def members(self) -> dict[str, RValue]:
         """Those of a pairlist: attributes, or the objects of a workspace."""
         members, node = {}, self.node
         while node is not None and node.info.type.name == "LIST":
@@ -75,7 +75,7 @@ class RValue:
         encoding = {4: "latin-1", 8: "utf-8"}.get(node.info.gp & 12, self.encoding)
         try:
             return node.value.decode(encoding)
-        except (UnicodeError, LookupError):
+        except UnicodeError, LookupError:
             raise InputError(
                 f"The text {node.value[:40]!r} is not {encoding}. Pass --encoding, such as cp1252."
             ) from None
@@ -165,7 +165,7 @@ def _table(frame: RValue, options: ReadOptions) -> pd.DataFrame:
     names = [str(name) for name in frame.attribute("names")]
     check_names(names, options)
     vectors = (replace(frame, node=node) for node in frame.node.value)
-    return coded_table(list(map(_column, names, vectors)), options)
+    return coded_table(list(map(_column, names, vectors, strict=True)), options)
 
 
 def _column(name: str, vector: RValue) -> CodedColumn:

@@ -36,7 +36,7 @@ class Scale:
     """Of the axis label."""
 
     @classmethod
-    def of(cls, name: str, facts: VariableFacts, table: pd.DataFrame, suffix: str = "") -> "Scale":
+    def of(cls, name: str, facts: VariableFacts, table: pd.DataFrame, suffix: str = "") -> Scale:
         if facts.kind == "categorical":
             return cls(name, facts, table[f"level{suffix}"].fillna(MISSING).unique())
         return cls(name, facts, np.unique(table[f"x{suffix}"].dropna()))

@@ -163,7 +163,7 @@ class Panel:
         places, counts = np.unique(places, return_counts=True)
         if len(places) == 0:
             return
-        heights = 0.015 + 0.045 * counts / max(counts.max(), 4)
+        heights = 0.015 + 0.045 * counts / counts.max(initial=4)
         style: Any = {"color": colour or tint(self.sheet.theme.ink, 0.65), "linewidth": 0.4}
         self.ax.plot(
             np.repeat(places, 3),

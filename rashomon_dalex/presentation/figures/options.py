@@ -53,7 +53,7 @@ class Options:
         legend: Any = True,
         ncol: Any = None,
         dpi: Any = None,
-    ) -> "Options":
+    ) -> Options:
         check_choice("theme", theme, list(THEMES))
         if path is not None:
             check_choice("figure format", Path(path).suffix.lower(), list(FORMATS))

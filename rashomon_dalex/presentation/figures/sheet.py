@@ -32,7 +32,7 @@ MOST_PASSES = 4
 MANY_PANELS = 24
 
 
-def compose(options: Options, fill: Callable[["Sheet"], None]) -> Figure:
+def compose(options: Options, fill: Callable[[Sheet], None]) -> Figure:
     """Let `fill` draw on a sheet, then lay it out and write any file."""
     # Before the style context, which would undo what a notebook's backend sets as it starts.
     figure: Any = (

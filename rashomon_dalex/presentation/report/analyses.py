@@ -35,7 +35,7 @@ class Analyses:
     @classmethod
     def of(
         cls, rset: Any, profile: RashomonProfile, options: dict[str, Any], labels: Labels | None
-    ) -> "Analyses":
+    ) -> Analyses:
         found, names = cls(), [one.name for one in profile.facts.variables.values()]
         shared = {
             "random_state": profile.facts.random_state,

@@ -46,9 +46,7 @@ def chart_data(steps: list[Step], own: Step, total: RashomonProfile | None) -> d
         ],
         "steps": [
             {
-                "epsilon": f"{step.rset.epsilon:.{3 if step.rset.facts.epsilon_is_auto else 15}g}".replace(
-                    "inf", "∞"
-                ),
+                "epsilon": _epsilon(step).replace("inf", "∞"),
                 "size": len(step.rset),
                 "name": wording.capital(wording.mean_name(step.profile.facts)),
                 "source": sources.index(step.source),
@@ -61,6 +59,10 @@ def chart_data(steps: list[Step], own: Step, total: RashomonProfile | None) -> d
         and {"curves": _curves(total, panels, series), **_band(total, exact=True)}
         | {"corrected": total.facts.estimator == "corrected" and total.estimator_name},
     }
+
+
+def _epsilon(step: Step) -> str:
+    return f"{step.rset.epsilon:.{3 if step.rset.facts.epsilon_is_auto else 15}g}"
 
 
 def _panel(key: dict[str, str]) -> tuple[str, str]:

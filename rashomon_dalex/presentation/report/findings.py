@@ -85,7 +85,7 @@ def about_contrasts(contrast: RashomonContrast) -> list[str]:
 
 def about_shapes(profile: RashomonProfile) -> list[str]:
     """Of curves whose confidence band shows a turn, which a contrast of two values would hide."""
-    facts, found = profile.facts, {}
+    facts, found = profile.facts, dict[str, list[str]]()
     for (key, _), line in zip(
         profile.curve_rows(), profile.summary_frame().to_dict("records"), strict=True
     ):
@@ -94,7 +94,8 @@ def about_shapes(profile: RashomonProfile) -> list[str]:
             where = f" for {' and '.join(parts)}" * bool(parts)
             found.setdefault(key["variable"], []).append(SHAPE_WORDS[line["direction"]] + where)
     return [
-        f"Over {quoted(facts, name)}, the curve {', and '.join(shapes)}, by more than its confidence band."
+        f"Over {quoted(facts, name)}, the curve {', and '.join(shapes)}, by more than its "
+        "confidence band."
         for name, shapes in list(found.items())[:MOST_VARIABLES]
     ]
 
@@ -117,7 +118,7 @@ def about_reliance(importance: RashomonImportance) -> list[str]:
     text = f"Of the {len(table)} variables shown, {subject} most on {name}: {rise}."
     second = table.iloc[1]
     if second.get("conf_high", -np.inf) >= top.get("conf_low", 0):
-        text += f" The interval of {quoted(facts, second['variable'])} overlaps it, so their order is uncertain."
+        text += f" Its interval overlaps that of {quoted(facts, second['variable'])}."
     # A member that no shuffle harms ties its variables for the first rank.
     is_disputed = len(facts.labels) > 1 and (top["rank_high"] > 1 or top["members_low"] <= 0)
     return [text + " Not every model ranks it first." * is_disputed]

@@ -35,7 +35,7 @@ class FeatureMap:
     @classmethod
     def measure(
         cls, steps: Sequence[Any], last: Any, columns: Schema, positions: list[int]
-    ) -> "FeatureMap":
+    ) -> FeatureMap:
         """Pass every level and a missing value through the steps themselves."""
         inputs = tuple(columns[j] for j in positions)
         features = features_after(steps, len(inputs))

@@ -31,10 +31,10 @@ class Feature:
     is_sparse: bool = False
     """It is held in a sparse matrix."""
 
-    def then(self, operations: Sequence[Operation]) -> "Feature":
+    def then(self, operations: Sequence[Operation]) -> Feature:
         return replace(self, operations=(*self.operations, *operations))
 
-    def bent(self, step: Any) -> "Feature":
+    def bent(self, step: Any) -> Feature:
         return replace(self, bent_by=self.bent_by or type(step).__name__)
 
     def of(self, numbers: Array) -> Array:

@@ -101,7 +101,7 @@ def strongest_pairs(
         squares += (scaled.T @ z) ** 2 / ((scaled**2).T @ z**2 + 1e-100) - 1
     squares /= np.sqrt(2 * residuals.shape[1])
     edges = np.cumsum([0, *(functions[j].shape[1] for j in columns)])
-    spans = dict(zip(columns, map(slice, edges, edges[1:]), strict=True))
+    spans = dict(zip(columns, map(slice, edges[:-1], edges[1:], strict=True), strict=True))
     blocks = {(j, k): squares[spans[j], spans[k]] for j, k in combinations(columns, 2)}
     scores = {pair: max(b.sum() / np.sqrt(b.size), b[0, 0]) for pair, b in blocks.items()}
     ranked = sorted(scores, key=lambda pair: -scores[pair])[:most]
