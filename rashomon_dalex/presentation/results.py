@@ -52,7 +52,7 @@ class Result(ResultData):
         """
         return self if labels is None else with_labels(self, labels)
 
-    def plot(self, *others: Result, **options: Any) -> Figure:
+    def plot(self, *others: Result, **options: Any) -> "Figure":  # noqa: UP037 (so that signatures can be read without matplotlib)
         """A matplotlib Figure. An option that is None takes its default.
 
         Options of every figure:
@@ -143,7 +143,7 @@ class RashomonProfile(Result, ProfileData):
         best: bool | None = None,
         rug: bool = True,
         **options: Any,
-    ) -> Figure:
+    ) -> "Figure":  # noqa: UP037 (so that signatures can be read without matplotlib)
         """A matplotlib Figure with a panel for each variable.
 
         Args:

@@ -1,6 +1,8 @@
 # Results in DALEX's own classes. DALEX overlays them with rbind(), so they have
 # exactly its columns, and no band.
 
+#' @rdname as_dalex
+#' @export
 as_dalex <- function(x, ...) {
   # DALEX's plot methods live in these two, which it loads only when it computes.
   requireNamespace("ingredients", quietly = TRUE)
@@ -9,6 +11,7 @@ as_dalex <- function(x, ...) {
   UseMethod("as_dalex")
 }
 
+#' @export
 as_dalex.default <- function(x, ...) {
   fail(
     "DALEX has no counterpart of a ", class(x)[1], ". as_dalex() takes the results of ",
@@ -34,6 +37,8 @@ of_one_kind <- function(table, variable_type) {
   table[kept, ]
 }
 
+#' @rdname as_dalex
+#' @export
 as_dalex.rashomon_profile <- function(x, members = FALSE, variable_type = NULL, ...) {
   rlang::check_dots_empty()
   table <- of_one_kind(labelled_values(x, members, c("group", "class")), variable_type)
@@ -52,6 +57,7 @@ as_dalex.rashomon_profile <- function(x, members = FALSE, variable_type = NULL, 
   )
 }
 
+#' @export
 as_dalex.rashomon_importance <- function(x, members = FALSE, ...) {
   rlang::check_dots_empty()
   if (is.null(x$info[["loss"]]) || x$info$type == "conditional") {
@@ -69,6 +75,7 @@ as_dalex.rashomon_importance <- function(x, members = FALSE, ...) {
   )
 }
 
+#' @export
 as_dalex.rashomon_contributions <- function(x, members = FALSE, ...) {
   rlang::check_dots_empty()
   table <- labelled_values(x, members, c("row", "class"))
@@ -80,6 +87,7 @@ as_dalex.rashomon_contributions <- function(x, members = FALSE, ...) {
   structure(parts, class = c("predict_parts", "shap", "break_down_uncertainty", "data.frame"))
 }
 
+#' @export
 as_dalex.rashomon_ice <- function(x, ...) {
   rlang::check_dots_empty()
   curves <- labelled_values(x, FALSE, "class")

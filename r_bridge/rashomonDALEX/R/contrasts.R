@@ -1,21 +1,31 @@
 # Contrasts, curves against a reference, and R's usual accessors for estimates.
 
+#' @rdname model_contrast
+#' @export
 model_contrast <- function(rset, variables = NULL, ...) {
   options <- with_groups(list(...))
   if (!is.null(names(options[["values"]]))) options$values <- as.list(options[["values"]])
   call_python(checked(rset), "model_contrast", c(list(variables), options))
 }
 
+#' @rdname model_profile
+#' @export
 relative_to <- function(profile, reference, scale = "difference") {
   call_python(checked(profile, "rashomon_profile"), "relative_to", list(as.list(reference), scale))
 }
 
+#' @rdname model_profile
+#' @export
 with_band <- function(profile, simultaneous) {
   call_python(checked(profile, "rashomon_profile"), "with_band", list(simultaneous = simultaneous))
 }
 
+#' @rdname model_contrast
+#' @export
 rashomon_sentences <- function(x) checked(x, "rashomon_contrast")$drawing$sentences
 
+#' @rdname model_contrast
+#' @export
 tidy.rashomon_contrast <- function(x, table = "estimates", ...) {
   refuse_other_level(x, list(...)$conf.level)
   frame <- as.data.frame(x, table = table)
@@ -23,6 +33,8 @@ tidy.rashomon_contrast <- function(x, table = "estimates", ...) {
   if (table == "estimates") cbind(term = term_names(x), frame) else frame
 }
 
+#' @rdname model_contrast
+#' @export
 confint.rashomon_contrast <- function(object, parm, level = object$info$band$level, ...) {
   refuse_other_level(with_intervals(object), level)
   limits <- as.matrix(object$tables$estimates[c("conf_low", "conf_high")])
@@ -34,11 +46,15 @@ confint.rashomon_contrast <- function(object, parm, level = object$info$band$lev
 }
 
 # coef() and vcov() share one scale, as tools that combine estimates expect.
+#' @rdname model_contrast
+#' @export
 coef.rashomon_contrast <- function(object, ...) {
   estimates <- object$tables$estimates$estimate
   stats::setNames(if (is_ratio(object)) log(estimates) else estimates, linked_names(object))
 }
 
+#' @rdname model_contrast
+#' @export
 vcov.rashomon_contrast <- function(object, ...) {
   covariance <- as.matrix(with_intervals(object)$tables$covariance)
   dimnames(covariance) <- rep(list(linked_names(object)), 2)

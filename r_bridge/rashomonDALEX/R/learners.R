@@ -1,5 +1,7 @@
 # The user's learners, trained by Python on shared folds.
 
+#' @rdname rashomon_automl
+#' @export
 rashomon_fit <- function(learners, data, y = formula, ..., formula = NULL) {
   if (is.null(y)) fail("Name the target, as in rashomon_fit(learners, data, y = price ~ .).")
   if (inherits(data, "formula")) return(rashomon_fit(learners, y, data, ...))

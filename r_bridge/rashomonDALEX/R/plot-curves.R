@@ -1,5 +1,7 @@
 # Profiles and single rows' curves: a panel for each variable.
 
+#' @rdname rashomon_plots
+#' @export
 autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NULL, ylabel = NULL,
                                       ylim = NULL, percent = FALSE,
                                       letters = FALSE, scales = "shared", center = FALSE,
@@ -66,6 +68,7 @@ level_axis <- function(curves, crowding) {
   )
 }
 
+#' @export
 autoplot.rashomon_ice <- autoplot.rashomon_profile
 
 overlaid <- function(first, others) {

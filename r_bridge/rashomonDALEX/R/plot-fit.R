@@ -1,5 +1,6 @@
 # Calibration curves and residual plots. Python lists their marks.
 
+#' @export
 autoplot.rashomon_diagnostics <- function(object, labels = NULL, ylabel = NULL, ylim = NULL,
                                           percent = FALSE, letters = FALSE, ncol = NULL,
                                           theme = "paper", font_size = 8, width = NULL, ...) {

@@ -1,5 +1,6 @@
 # Contrasts as a forest plot.
 
+#' @export
 autoplot.rashomon_contrast <- function(object, variables = NULL, labels = NULL, ylabel = NULL,
                                        ylim = NULL, percent = FALSE, width = "double",
                                        letters = FALSE, scales = "shared", ncol = 1,

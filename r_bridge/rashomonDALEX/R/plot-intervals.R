@@ -1,5 +1,6 @@
 # Results with one line for each item: the mean, any confidence interval, and the models.
 
+#' @export
 autoplot.rashomon_importance <- function(object, variables = NULL, max_vars = NULL, labels = NULL,
                                          ylabel = NULL, ...) {
   object <- drawable(object, labels)
@@ -10,6 +11,7 @@ autoplot.rashomon_importance <- function(object, variables = NULL, max_vars = NU
   interval_plot(object, table, ylabel, object$drawing$null_value, ...)
 }
 
+#' @export
 autoplot.rashomon_interactions <- function(object, variables = NULL, max_vars = 10, labels = NULL,
                                            ylabel = NULL, ...) {
   object <- drawable(object, labels)
@@ -27,6 +29,7 @@ strongest <- function(table, x, variables, most) {
   table[stats::ave(table$id, table$part, FUN = seq_along) <= (most %||% Inf), ]
 }
 
+#' @export
 autoplot.rashomon_contributions <- function(object, variables = NULL, labels = NULL,
                                             ylabel = NULL, ...) {
   object <- drawable(object, labels)
@@ -37,6 +40,7 @@ autoplot.rashomon_contributions <- function(object, variables = NULL, labels = N
   interval_plot(object, table, ylabel, 0, ...)
 }
 
+#' @export
 autoplot.rashomon_prediction <- function(object, labels = NULL, ylabel = NULL, ...) {
   object <- drawable(object, labels)
   table <- object$tables$estimates
@@ -136,6 +140,7 @@ part_facets <- function(parts, letters, scales, ncol) {
   )
 }
 
+#' @export
 autoplot.rashomon_performance <- function(object, metric = metrics, labels = NULL, ylabel = NULL,
                                           ylim = NULL, percent = FALSE, letters = FALSE,
                                           ncol = NULL, theme = "paper", font_size = 8,

@@ -1,5 +1,6 @@
 # Results drawn as coloured cells.
 
+#' @export
 autoplot.rashomon_surface <- function(object, value = "estimate", labels = NULL, ylabel = NULL,
                                       ylim = NULL, percent = FALSE, width = "double",
                                       letters = FALSE, ncol = NULL, theme = "paper",
@@ -60,6 +61,7 @@ cell_edges <- function(values, variable) {
   })
 }
 
+#' @export
 autoplot.rashomon_disagreement <- function(object, theme = "paper", font_size = 8,
                                            width = "double", ...) {
   rlang::check_dots_empty()

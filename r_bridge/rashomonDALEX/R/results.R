@@ -1,5 +1,7 @@
 # Results are plain lists. Only options to summary() and rashomon_caption() need Python.
 
+#' @rdname rashomon_result
+#' @export
 as.data.frame.rashomon_result <- function(x, row.names = NULL, optional = FALSE, ...,
                                           table = "estimates") {
   # as.data.frame(x, "models") reads like Python's to_frame("models").
@@ -7,23 +9,31 @@ as.data.frame.rashomon_result <- function(x, row.names = NULL, optional = FALSE,
   x$tables[[one_of(table, names(x$tables), "table")]]
 }
 
+#' @rdname rashomon_result
+#' @export
 tidy.rashomon_result <- function(x, table = "estimates", ...) {
   frame <- as.data.frame(x, table = table)
   names(frame) <- sub("^(conf|p|q)_(low|high|value)$", "\\1.\\2", names(frame))
   frame
 }
 
+#' @rdname rashomon_result
+#' @export
 summary.rashomon_result <- function(object, ...) {
   if (...length()) call_python(object, "summary", as_options(...)) else object$summary
 }
+#' @export
 summary.rashomon_set <- summary.rashomon_result
 
+#' @export
 print.rashomon_result <- function(x, ...) {
   print(x$summary, ...)
   invisible(x)
 }
+#' @export
 print.rashomon_set <- print.rashomon_result
 
+#' @export
 print.rashomon_summary <- function(x, digits = 4, rows = 60, ...) {
   if (length(attr(x, "header"))) writeLines(c(strwrap(attr(x, "header"), exdent = 2), ""))
   shown <- utils::head(as.data.frame(x), rows)
@@ -39,10 +49,13 @@ print.rashomon_summary <- function(x, digits = 4, rows = 60, ...) {
   invisible(x)
 }
 
+#' @export
 as.data.frame.rashomon_summary <- function(x, row.names = NULL, optional = FALSE, ...) {
   structure(x, class = "data.frame", header = NULL, notes = NULL, headings = NULL)
 }
 
+#' @rdname rashomon_result
+#' @export
 rashomon_caption <- function(x, ...) {
   if (!...length()) return(checked(x, "rashomon_result")$caption)
   options <- as_options(...)
@@ -51,6 +64,8 @@ rashomon_caption <- function(x, ...) {
   call_python(checked(x, "rashomon_result"), "caption", options)
 }
 
+#' @rdname rashomon_result
+#' @export
 with_labels <- function(x, labels) {
   call_python(checked(x, "rashomon_result"), "with_labels", as_options(labels = labels))
 }
@@ -93,8 +108,12 @@ only_variables <- function(table, variables, known = levels(table$variable)) {
   table[order(table$variable), ]
 }
 
+#' @rdname rashomon_plots
+#' @export
 plot.rashomon_result <- function(x, ...) autoplot(x, ...)
 
+#' @export
 plot.rashomon_set <- plot.rashomon_result
 
+#' @export
 autoplot.rashomon_set <- function(object, ...) autoplot(model_performance(object), ...)

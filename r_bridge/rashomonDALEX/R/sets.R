@@ -1,5 +1,7 @@
 # Making, keeping and describing Rashomon sets.
 
+#' @rdname rashomon_automl
+#' @export
 rashomon_automl <- function(data, y = formula, ..., formula = NULL) {
   if (is.null(y)) fail("Name the target, as in rashomon_automl(data, y = price ~ .).")
   if (inherits(data, "formula")) return(rashomon_automl(y, data, ...))
@@ -8,6 +10,8 @@ rashomon_automl <- function(data, y = formula, ..., formula = NULL) {
   call_python(NULL, "automl", c(unname(table), options))
 }
 
+#' @rdname rashomon_set
+#' @export
 rashomon_set <- function(models, data = NULL, y = formula, ..., formula = NULL) {
   force(models)
   options <- set_options(...)
@@ -117,31 +121,47 @@ as_loss <- function(f) {
   )
 }
 
+#' @rdname with_epsilon
+#' @export
 with_epsilon <- function(rset, epsilon, epsilon_type = NULL) {
   call_python(checked(rset), "with_epsilon", list(epsilon, epsilon_type), backup_in(rset))
 }
 
+#' @rdname rashomon_read
+#' @export
 rashomon_read <- function(path, ...) {
   found <- call_python(NULL, "read_with_labels", list(path.expand(path), ...))
   for (name in names(found$labels)) attr(found$data[[name]], "label") <- found$labels[[name]]
   found$data
 }
 
+#' @rdname rashomon_methods
+#' @export
 rashomon_methods <- function(rset, ...) call_python(checked(rset), "methods", unname(list(...)))
 
+#' @rdname with_epsilon
+#' @export
 rashomon_leaderboard <- function(rset) checked(rset)$leaderboard
 
+#' @rdname with_epsilon
+#' @export
 rashomon_rows <- function(rset, ...) call_python(checked(rset), "rows", list(...))
 
+#' @rdname rashomon_methods
+#' @export
 rashomon_report <- function(rset, path, ...) {
   invisible(call_python(checked(rset), "report", with_groups(as_options(path.expand(path), ...))))
 }
 
+#' @rdname rashomon_save
+#' @export
 rashomon_save <- function(x, path, overwrite = FALSE) {
   x <- checked(x, c("rashomon_set", "rashomon_result"))
   invisible(call_python(x, "save", list(path.expand(path), overwrite = overwrite)))
 }
 
+#' @rdname rashomon_save
+#' @export
 rashomon_load <- function(path, trust = FALSE) {
   if (!rlang::is_bool(trust)) fail("trust must be TRUE or FALSE.")
   path <- path.expand(path)
@@ -153,6 +173,8 @@ checked <- function(x, classes = "rashomon_set") {
   fail("Expected a ", paste(classes, collapse = " or "), ", not a ", class(x)[1], ".")
 }
 
+#' @export
 as.data.frame.rashomon_set <- function(x, row.names = NULL, optional = FALSE, ...) x$leaderboard
 
+#' @export
 tidy.rashomon_set <- function(x, ...) x$leaderboard

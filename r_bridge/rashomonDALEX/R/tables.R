@@ -1,5 +1,7 @@
 # Tables for a journal, through tinytable. Python rounds the numbers, so both languages agree.
 
+#' @rdname rashomon_table
+#' @export
 rashomon_table <- function(x, path = NULL, ..., digits = 3, caption = NULL, notes = TRUE) {
   rlang::check_installed("tinytable", "to export tables.")
   if (!inherits(x, "rashomon_summary")) x <- summary(checked(x, c("rashomon_set", "rashomon_result")), ...)

@@ -21,6 +21,8 @@ looks <- list(
 
 look_of <- function(theme) looks[[one_of(theme, names(looks), "theme")]]
 
+#' @rdname rashomon_plots
+#' @export
 theme_rashomon <- function(theme = "paper", font_size = 8) {
   text <- ggplot2::element_text(colour = look_of(theme)$ink, size = font_size)
   base <- if (theme == "drwhy") ggplot2::theme_minimal else ggplot2::theme_classic
@@ -163,6 +165,8 @@ millimetres <- function(width) {
   if (is.character(width)) widths[[one_of(width, names(widths), "width")]] else width
 }
 
+#' @rdname rashomon_plots
+#' @export
 rashomon_ggsave <- function(path, plot, width = NULL, height = NULL, dpi = 600) {
   width <- millimetres(width %||% attr(plot, "rashomon_width") %||% "double")
   # Cairo embeds fonts and writes any script.

@@ -2,20 +2,39 @@
 # that is not a set. DESCRIPTION depends on DALEX, which keeps it behind them on
 # the search path whichever package the user attaches first.
 
+#' @rdname model_profile
+#' @export
 model_profile <- function(explainer, ...) UseMethod("model_profile")
+#' @rdname model_parts
+#' @export
 model_parts <- function(explainer, ...) UseMethod("model_parts")
+#' @rdname model_diagnostics
+#' @export
 model_performance <- function(explainer, ...) UseMethod("model_performance")
+#' @rdname model_diagnostics
+#' @export
 model_diagnostics <- function(explainer, ...) UseMethod("model_diagnostics")
+#' @rdname predict_parts
+#' @export
 predict_profile <- function(explainer, ...) UseMethod("predict_profile")
+#' @rdname predict_parts
+#' @export
 predict_parts <- function(explainer, ...) UseMethod("predict_parts")
 
+#' @export
 model_profile.default <- function(explainer, ...) DALEX::model_profile(explainer, ...)
+#' @export
 model_parts.default <- function(explainer, ...) DALEX::model_parts(explainer, ...)
+#' @export
 model_performance.default <- function(explainer, ...) DALEX::model_performance(explainer, ...)
+#' @export
 model_diagnostics.default <- function(explainer, ...) DALEX::model_diagnostics(explainer, ...)
+#' @export
 predict_profile.default <- function(explainer, ...) DALEX::predict_profile(explainer, ...)
+#' @export
 predict_parts.default <- function(explainer, ...) DALEX::predict_parts(explainer, ...)
 
+#' @export
 model_profile.rashomon_set <- function(explainer, ...) {
   options <- list(...)
   unnamed <- unlist(options[!nzchar(rlang::names2(options))])
@@ -38,34 +57,47 @@ with_groups <- function(options) {
   options
 }
 
+#' @export
 model_parts.rashomon_set <- function(explainer, ...) {
   count_from_one(call_python(explainer, "model_parts", with_losses(list(...))))
 }
 
+#' @export
 model_performance.rashomon_set <- function(explainer, ...) {
   call_python(explainer, "model_performance", list(...))
 }
 
+#' @export
 model_diagnostics.rashomon_set <- function(explainer, ...) {
   count_from_one(call_python(explainer, "model_diagnostics", list(...)))
 }
 
+#' @rdname model_interactions
+#' @export
 model_interactions <- function(rset, variables = NULL, ...) {
   call_python(checked(rset), "model_interactions", list(variables, ...))
 }
 
+#' @rdname model_profile
+#' @export
 interaction_only <- function(surface) {
   call_python(checked(surface, "rashomon_surface"), "interaction_only")
 }
 
+#' @rdname predict_parts
+#' @export
 predict_profile.rashomon_set <- function(explainer, new_observation, ...) {
   on_rows(explainer, "predict_profile", new_observation, list(...))
 }
 
+#' @rdname predict_parts
+#' @export
 predict_parts.rashomon_set <- function(explainer, new_observation, ...) {
   on_rows(explainer, "predict_parts", new_observation, list(...))
 }
 
+#' @rdname predict_parts
+#' @export
 predict.rashomon_set <- function(object, newdata = data, ..., data) {
   on_rows(object, "predict", newdata, list(...))
 }
@@ -87,10 +119,14 @@ count_from_one <- function(result) {
   result
 }
 
+#' @rdname rashomon_disagreement
+#' @export
 rashomon_disagreement <- function(profile, ...) {
   call_python(checked(profile, "rashomon_profile"), "disagreement", list(...))
 }
 
+#' @rdname rashomon_disagreement
+#' @export
 rashomon_distance <- function(profile, truth) {
   call_python(checked(profile, "rashomon_profile"), "distance_to", list(as_truth(truth)))
 }
