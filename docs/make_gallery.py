@@ -102,7 +102,7 @@ def figures(rset):
     passengers = dx.datasets.load_titanic().drop(columns="survived").iloc[[0, 3]]
     three = THREE["variables"]
     return {
-        "titanic": lambda: profile().plot(),
+        "titanic": lambda: profile().plot(percent=True),
         "members": lambda: profile().plot(members=True, letters=True, **THREE),
         "groups": lambda: rset.model_profile(variables=three, groups="gender").plot(**THREE),
         "overlay": lambda: profile().plot(profile("accumulated"), theme="grey", **THREE),
@@ -112,7 +112,12 @@ def figures(rset):
         "relative": lambda: profile().relative_to(REFERENCE, "odds_ratio").plot(),
         "surface": lambda: rset.model_profile(variables=[("age", "class")]).plot(labels=LABELS),
         "ice": lambda: rset.predict_profile(passengers, variables=three).plot(**THREE),
-        "importance": lambda: rset.model_parts("difference", data="both").plot(),
+        "importance": lambda: rset.model_parts("conditional").plot(),
+        "interactions": lambda: rset.model_interactions().plot(),
+        "interaction-only": lambda: (
+            rset.model_profile(variables=[("age", "gender")]).interaction_only().plot()
+        ),
+        "calibration": lambda: rset.model_diagnostics().plot(percent=True),
         "beeswarm": lambda: shap().plot(geom="beeswarm"),
         "contributions": lambda: rset.predict_parts(passengers).plot(),
         "performance": lambda: rset.model_performance().plot(),

@@ -1,5 +1,6 @@
 """The progress bar of long work."""
 
+import threading
 from typing import Any
 
 from tqdm import tqdm
@@ -7,11 +8,18 @@ from tqdm import tqdm
 ROUND_SECONDS = (2, 5, 10, 15, 20, 30, 45, 60)
 
 
+class _Bar(tqdm):
+    """tqdm's own lock is for processes, and making it would start a helper process."""
+
+
+_Bar.set_lock(threading.RLock())
+
+
 def progress_bar(title: str, total: float, verbose: bool) -> Any:
     """A bar that appears only once the work has taken a second."""
     layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
     # A hair more than the total, as tqdm warns when fractional steps round past it.
-    return tqdm(
+    return _Bar(
         desc=title,
         total=total * (1 + 1e-9),
         disable=not verbose,

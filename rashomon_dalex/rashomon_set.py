@@ -6,7 +6,7 @@ from functools import cached_property
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -25,31 +25,54 @@ from rashomon_dalex.selection.pool import Selection
 from rashomon_dalex.selection.set_facts import SetFacts
 from rashomon_dalex.selection.tolerance import check_epsilon, select
 from rashomon_dalex.verbs import Checks, Verbs
-from rashomon_dalex.verbs.arguments import Epsilon, EpsilonType
+from rashomon_dalex.verbs.arguments import (
+    Epsilon,
+    EpsilonType,
+    Frame,
+    Loss,
+    SampleSize,
+    Target,
+    Task,
+)
 
 
 class RashomonSet(Verbs, Checks):
     """The models whose score on held-out rows is within ε of the best.
 
-    `models` is an H2OAutoML, an H2O grid, or a list or `{label: model}` dict of H2O models, dalex
-    Explainers or anything dalex can wrap. `data` and `y` are the training rows, and `test` the
-    rows that rank the models.
+    `automl` and `fit` make one. Call this class itself for models that are already fitted; their
+    intervals then rest on the test rows alone.
+
+    Args:
+        models: An `H2OAutoML`, an H2O grid, or a list or `{label: model}` dict of H2O models,
+            models of other libraries and dalex Explainers, mixed freely. One that is given twice
+            counts once. An Explainer must predict the probability of `positive_class` (of three or
+            more classes, a column for each), or the target on its own scale; others are refused.
+        data, y: The training rows and the target. By default the Explainers' data, or H2O's
+            training frame. For an H2O model with named classes, 1 means its second class.
+        test: The rows that rank the models: a frame or `(X, y)`; or "own" if all Explainers hold
+            the same held-out rows, whose `weights` then count. Without it, only H2O models that
+            were cross-validated on the same rows can be ranked.
+        weights, metric, epsilon, epsilon_type, check_calibration, task, positive_class: As in
+            `automl`.
+
+    Example:
+        rset = rashomon_dalex.RashomonSet({"forest": forest, "glm": glm}, train, "y", test=test)
     """
 
     def __init__(
         self,
         models: Any,
-        data: Any = None,
-        y: Any = None,
+        data: Frame | None = None,
+        y: Target | None = None,
         *,
-        test: Any = None,
+        test: Frame | None = None,
         weights: Hashable | None = None,
-        metric: Any = None,
-        epsilon: float = 0.05,
-        epsilon_type: str = "relative",
+        metric: Loss | None = None,
+        epsilon: Epsilon = 0.05,
+        epsilon_type: EpsilonType = "relative",
         check_calibration: bool = True,
-        task: str | None = None,
-        positive_class: Any = None,
+        task: Task | None = None,
+        positive_class: Hashable | None = None,
     ) -> None:
         check_epsilon(epsilon, epsilon_type)
         pool = rank_fitted(
@@ -77,12 +100,18 @@ class RashomonSet(Verbs, Checks):
 
     @property
     def leaderboard(self) -> Table:
-        """All models, best first: `label`, `model_id`, `family`, `score`, `in_set`, `excluded`."""
+        """All models, best first: `label`, `model_id`, `family`, `score` and `in_set`.
+
+        `excluded` says why a model is no member at any ε. Such models stand last.
+        """
         return Table.of(self._selection.leaderboard(), (), ())
 
     @cached_property
     def explainers(self) -> dict[str, Any]:
-        """`{label: dalex.Explainer}` of the members, best first."""
+        """`{label: dalex.Explainer}` of the members, best first.
+
+        Each holds the test rows (else the training rows), or the data of the Explainer you gave.
+        """
         selection = self._selection
         selection.scorer.engines()  # reads all members together
         return {
@@ -92,6 +121,7 @@ class RashomonSet(Verbs, Checks):
 
     @property
     def best(self) -> str:
+        """The best model's label. `len(rset)` is the number of members."""
         return self._selection.members[0].label
 
     @property
@@ -101,6 +131,7 @@ class RashomonSet(Verbs, Checks):
 
     @property
     def epsilon(self) -> float:
+        """The tolerance, which after "auto" is the one that was chosen."""
         return self._selection.epsilon
 
     @property
@@ -138,16 +169,34 @@ class RashomonSet(Verbs, Checks):
     def with_epsilon(
         self, epsilon: Epsilon, epsilon_type: EpsilonType | None = None
     ) -> RashomonSet:
-        """Another set over the same models. Nothing is trained or scored again."""
+        """Another set over the same models. Nothing is trained again.
+
+        Args:
+            epsilon: The new tolerance, or "auto", as in `automl`.
+            epsilon_type: "relative" or "absolute"; by default as before.
+        """
         own = self._selection
         return self._of(select(own.pool, epsilon, epsilon_type or own.epsilon_type, own.engine))
 
-    def with_engine(self, engine: str) -> RashomonSet:
-        """The same set, scored by the models' own "predict", or in process if exact ("auto")."""
+    def with_engine(self, engine: Literal["auto", "predict"]) -> RashomonSet:
+        """The same set, scored in another way.
+
+        Args:
+            engine: "auto" computes a model's predictions in this process wherever that gives the
+                same numbers. "predict" always calls the model's own.
+        """
         return self._of(replace(self._selection, engine=engine))
 
-    def rows(self, data: Any = "all", *, N: Any = None, random_state: int = 0) -> pd.DataFrame:
-        """The rows that a verb uses for these arguments, with the target and any weights."""
+    def rows(
+        self, data: str | Frame = "all", *, N: SampleSize = None, random_state: int = 0
+    ) -> pd.DataFrame:
+        """The rows that a verb uses, with the target and any weights.
+
+        Args:
+            data: "all" (the training rows, then the test rows), "train", "test" or a frame.
+            N: How many to sample; None takes all.
+            random_state: The seed of that sample.
+        """
         dataset = self._selection.dataset
         rows = UsedRows.of(self._selection, data, self._selection.sample_size(N), random_state).rows
         frame, target = rows.to_frame(), dataset.target
@@ -163,7 +212,10 @@ class RashomonSet(Verbs, Checks):
         return frame
 
     def summary(self) -> Table:
-        """The leaderboard by label, printed with the set's size, best score and notes."""
+        """The leaderboard, printed with the set's size, its best score and any notes.
+
+        `stability` is the share of resamples of the test rows in which ε admits a model.
+        """
         board = self._selection.leaderboard().set_index("label").drop(columns="model_id")
         board = board if self._selection.pool.excluded else board.drop(columns="excluded")
         title = f"Rashomon set: {self._selection.dataset.target.response}"

@@ -1,5 +1,7 @@
 """Models that the tests share, as training is what takes the time."""
 
+import os
+import shutil
 from types import SimpleNamespace
 
 import dalex as dx
@@ -7,11 +9,15 @@ import matplotlib
 import numpy as np
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from xgboost import XGBRegressor
 
 import rashomon_dalex as rd
 from rashomon_dalex.studies.scenarios import POST
+
+FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+FLAGS += " --disable-component-update --disable-sync"
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -74,3 +80,13 @@ def formula_set():
         return rd.RashomonSet(explainers, data[:half], y, **options)
 
     return make
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])))
+    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=found, args=FLAGS.split() + as_root, chromium_sandbox=not as_root
+        )

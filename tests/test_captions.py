@@ -86,7 +86,8 @@ def test_no_band_is_described_that_is_not_drawn(post_set, post_data, profile):
     rows = post_data[1]
     few, many = (post_set.predict_profile(rows[:n], variables="x1", grid_points=2) for n in (6, 7))
     shap = post_set.model_parts("shap", N=2, verbose=False)
-    assert "(range of the 3 models)" in few.caption() and "Each interval" in shap.caption()
+    assert "(range of the 3 models)" in few.caption() and "single models" in shap.caption()
+    assert "confidence" not in shap.caption()
     for text in (many.caption(), shap.caption(geom="beeswarm"), profile.disagreement().caption()):
         assert "range" not in text and "band" not in text
     assert shap.caption(geom="beeswarm").startswith("SHAP values: Predicted y. Each point is")

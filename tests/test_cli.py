@@ -20,7 +20,7 @@ from rashomon_dalex.cli.sources import read_source, read_test
 from rashomon_dalex.data.files import ReadOptions
 
 RESULTS = {"leaderboard.csv", "profile.csv", "profile.pdf", "profile.png", "report.html"}
-RESULTS |= {"summary.csv", "set"}
+RESULTS |= {"profile.txt", "summary.csv", "set"}
 SIZE = "größe (m²)"
 SMALL = ["--max-models", "2", "--nfolds", "2", "--include-algos", "GLM", "DRF", "--seed", "3"]
 COMMAND = [sys.executable, "-m", "rashomon_dalex"]

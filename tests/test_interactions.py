@@ -51,12 +51,12 @@ def test_h2_of_every_family_equals_brute_force(pool):
             return centred(np.average(predict(tiled).reshape(30, 30), axis=1, weights=weights))
 
         whole = dependence(*x)
-        for row in found.to_frame("models").query("model == @label").itertuples():
+        for row in found.to_frame("models").query(f"model == {label!r}").itertuples():
             joint = dependence(row.variable, row.other)
             beyond = variance(joint - dependence(row.variable) - dependence(row.other))
             expected = beyond / variance(whole), beyond / (variance(joint) or 1)
             assert (row.estimate, row.h2) == pytest.approx(expected, abs=1e-9)
-        for row in found.to_frame("variable_models").query("model == @label").itertuples():
+        for row in found.to_frame("variable_models").query(f"model == {label!r}").itertuples():
             rest = dependence(*x.columns.drop(row.variable))
             expected = variance(whole - dependence(row.variable) - rest) / variance(whole)
             assert row.h2 == pytest.approx(expected, abs=1e-9)

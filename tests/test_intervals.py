@@ -105,7 +105,7 @@ def test_results_of_format_1_open_with_the_true_names():
         assert result.to_frame().equals(
             old.rename(columns=dict(zip(CONFIDENCE, MEMBERS, strict=True)))
         )
-        assert "Band: models' disagreement" in repr(result)
+        assert "models' " in repr(result) and "conf_low" not in result.summary()
         assert result.plot().axes and result.caption()
     total, old = rd.load(FORMAT_1 / "total_profile"), stored("total_profile")
     assert total.to_frame()[old.columns].equals(old)

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,12 @@ from sklearn.preprocessing import OneHotEncoder
 import rashomon_dalex as rd
 from rashomon_dalex.cli import main
 from rashomon_dalex.presentation.figures.text import wrap
-from rashomon_dalex.presentation.results import KINDS
 from rashomon_dalex.studies import inference_study
 
 QUIET = {"verbose": False}
 LABELS = {"age": "Age (years)", "sex": {"sex": "Sex", "m": "Men"}, "f": "Women", "died": "Death"}
-API = Path(__file__).parents[1] / "docs" / "api.md"
+DOCS = Path(__file__).parents[1] / "docs"
+MAKE_API = runpy.run_path(str(DOCS / "make_api.py"))
 
 
 @pytest.fixture(scope="module")
@@ -114,38 +115,20 @@ def test_the_study_of_inference_goes_on_from_its_runs(tmp_path):
     pd.testing.assert_frame_equal(inference_study(tmp_path, **options)["overall"], first)
 
 
-def public_calls():
-    yield from ((f"rd.{name}", getattr(rd, name)) for name in rd.__all__ if name.islower())
-    yield "rd.RashomonSet", rd.RashomonSet
-    for name, call in inspect.getmembers(rd.RashomonSet, inspect.isfunction):
-        if not name.startswith("_"):
-            yield f"rset.{name}", call
-
-
-def parameters_of(call):
-    return [one for one in inspect.signature(call).parameters.values() if one.name != "self"]
-
-
 def test_every_public_call_explains_each_of_its_arguments():
-    calls = dict(public_calls())
-    for kind in KINDS.values():
-        found = inspect.getmembers(kind, inspect.isroutine)
-        calls |= {f"{kind.kind}.{name}": call for name, call in found if not name.startswith("_")}
-    lacking = {
-        f"{name.partition('.')[2]}({one.name})"
+    lacking = [
+        f"{name}({one})"
+        for calls in MAKE_API["SECTIONS"].values()
         for name, call in calls.items()
-        for one in parameters_of(call)
-        if not re.search(rf"\b{one.name}\b", inspect.getdoc(call) or "")
-    }
-    assert lacking == set()
+        if callable(call)
+        for one in inspect.signature(call).parameters
+        if one != "self" and not re.search(rf"\b{one}\b", inspect.getdoc(call) or "")
+    ]
+    assert lacking == []
 
 
-def test_the_api_page_has_every_public_call_with_its_true_signature():
-    def plain(call):
-        bare = [one.replace(annotation=one.empty) for one in parameters_of(call)]
-        return str(inspect.Signature(bare)).replace("'", '"')
-
-    page = " ".join(API.read_text(encoding="utf-8").split())
-    assert [
-        name + plain(call) for name, call in public_calls() if name + plain(call) not in page
-    ] == []
+def test_the_api_page_is_that_of_the_docstrings_and_lacks_no_call():
+    page = (DOCS / "api.md").read_text(encoding="utf-8")
+    assert page == MAKE_API["page"](), "Run python docs/make_api.py"
+    assert all(f"rd.{name}" in page for name in rd.__all__)
+    assert all(f"rset.{name}" in page for name in dir(rd.RashomonSet) if name[0] != "_")

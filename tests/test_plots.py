@@ -150,12 +150,11 @@ def test_overlaid_profiles_each_name_their_own_band(lines):
 
 def test_overlays_are_named_by_what_differs(post_set, profile):
     ale = post_set.model_profile("accumulated", variables="x1", span=0.25, **FEW)
-    assert legend(profile.plot(ale)) == [
+    assert [entry for entry in legend(profile.plot(ale)) if "Too few" not in entry] == [
         "Partial dependence",
         "Accumulated local effects",
         "Partial dependence: pointwise 95% confidence band for the true curve",
         f"Partial dependence: {BAND.lower()}",
-        "Too few rows for a confidence band",
         f"Accumulated local effects: {BAND.lower()}",
     ]
     assert "accumulated local effects" in ale.plot().axes[0].get_ylabel().replace("\n", " ")
@@ -214,15 +213,15 @@ def test_single_rows_pass_their_observed_value(post_set, post_data):
     assert_allclose(drawn(ax, "Observed value"), [[row["x1"].item(), mean]])
 
 
-def test_importance_bars_start_at_each_samples_own_loss(post_set):
+def test_importance_shows_the_rise_from_each_samples_own_loss(post_set):
     importance = post_set.model_parts(data="both", variables=["x5", "x1"], B=1, **FEW)
-    ax = importance.plot().axes[0]
-    assert names(ax.yaxis) == ["x1", "x5", "(nothing shuffled)"]
-    order = pd.MultiIndex.from_product([["test", "train"], ["x1", "x5", "_full_model_"]])
-    table = importance.to_frame().set_index(["data", "variable"]).loc[order]
-    assert_allclose([bar.get_x() + bar.get_width() for bar in ax.patches], table["estimate"])
-    assert_allclose([bar.get_x() for bar in ax.patches], np.repeat(table["estimate"][2::3], 3))
-    assert_allclose(whiskers(ax), table[["members_low", "members_high"]])
+    ax = importance.plot(geom="bars").axes[0]
+    assert names(ax.yaxis) == ["x1", "x5"]
+    losses = importance.to_frame().pivot(index="data", columns="variable", values="estimate")
+    rises = losses[["x1", "x5"]].sub(losses["_full_model_"], axis=0)
+    assert_allclose([bar.get_width() for bar in ax.patches], rises.to_numpy().ravel())
+    on_test = importance.to_frame("increases").query("data == 'test'")[:2]
+    assert_allclose(whiskers(ax), on_test[["conf_low", "conf_high"]])
 
 
 def test_the_beeswarm_has_each_shap_value_in_its_variables_row(post_set):

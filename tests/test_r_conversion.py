@@ -161,9 +161,12 @@ def test_ggplot_draws_the_result_and_keeps_text_as_text(profile):
     label = '"); stop("$x_1'
     truth = {"b": {"low": 0, "mid": 0, "high": 3}}
     plot = r_bridge.ggplot(profile, variables=["b"], ylabel=label, center=True, truth=truth)
-    code = "function(plot, i) ggplot2::layer_data(plot + ggplot2::theme_bw(), i)$y"
-    assert list(call(code, plot, 3)) == [-1, 0, 1]
-    assert list(call(code, plot, 5)) == [-1, -1, 2]
+    code = """function(plot, i) {
+        points <- which(vapply(plot$layers, function(l) inherits(l$geom, "GeomPoint"), NA))
+        ggplot2::layer_data(plot + ggplot2::theme_bw(), points[i])$y
+    }"""
+    assert list(call(code, plot, 1)) == [-1, 0, 1]
+    assert list(call(code, plot, 3)) == [-1, -1, 2]
     assert call("function(plot) plot$labels$y", plot)[0] == label
 
 

@@ -72,6 +72,8 @@ def in_python(sales):
         "whole": rset.model_profile(grid_points=7, band="total", simultaneous=True, level=0.9),
         "unseen": rset.with_engine("predict").predict(rows.assign(**{"$ town": "Bonn"})),
         "parts": rset.model_parts(B=2),
+        "conditional": rset.model_parts("conditional"),
+        "interactions": rset.model_interactions(N=20),
         "performance": rset.model_performance(),
         "curves": rset.predict_profile(rows, grid_points=5),
         "shap": rset.predict_parts(rows, N=10),
@@ -246,9 +248,36 @@ def test_the_python_side_comes_from_the_packages_own_origin(libraries, tmp_path)
     assert from_git == "git+ssh://git@example.org/a/b.git@1f"
 
 
-def test_r_cmd_check_passes_with_the_vignette_and_the_testthat_tests(tmp_path):
-    run("R", "CMD", "build", SOURCE, cwd=tmp_path)
-    (archive,) = tmp_path.glob("*.tar.gz")
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    run("R", "CMD", "build", SOURCE, cwd=folder)
+    return next(folder.glob("*.tar.gz"))
+
+
+def test_the_tarball_holds_all_the_python_source_and_says_what_it_will_download(archive, tmp_path):
+    run("R", "CMD", "INSTALL", "--no-test-load", "--no-byte-compile", "-l", tmp_path, archive)
+    code = """own <- loadNamespace("rashomonDALEX", ".")
+        cat(own$python_requirement(), "\\n")
+        own$announce_download()
+        print(citation("rashomonDALEX", "."))"""
+    (tmp_path / "origin.R").write_text(code)
+    done = run("Rscript", "origin.R", cwd=tmp_path, R_USER_CACHE_DIR=str(tmp_path))
+    folder, root = Path(done.stdout.split()[2].removeprefix("file://")), SOURCE.parents[1]
+    sources = [*root.glob("r_bridge/*.py"), *root.glob("rashomon_dalex/**/*.[pjhc]*")]
+    for file in (one for one in sources if "__pycache__" not in one.parts):
+        assert (folder / file.relative_to(root)).read_bytes() == file.read_bytes()
+    assert "1.4 GB" in done.stderr and "(2026)" in done.stdout and "????" not in done.stdout
+
+
+def test_the_help_pages_are_those_that_roxygen_writes(tmp_path):
+    copy = shutil.copytree(SOURCE, tmp_path / "package", ignore=shutil.ignore_patterns("tools"))
+    run("Rscript", "-e", "roxygen2::roxygenise(load_code = 'source')", cwd=copy)
+    for file in (copy / "NAMESPACE", *copy.glob("man/*")):
+        assert file.read_text("utf-8") == (SOURCE / file.relative_to(copy)).read_text("utf-8")
+
+
+def test_r_cmd_check_passes_with_the_vignette_and_the_testthat_tests(archive, tmp_path):
     # The check would otherwise ask CRAN for its index, and run the vignette a second time.
     (tmp_path / "src" / "contrib").mkdir(parents=True)
     (tmp_path / "src" / "contrib" / "PACKAGES").touch()

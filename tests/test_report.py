@@ -1,9 +1,7 @@
 """The HTML report: its numbers and sentences, and its behaviour in a real browser."""
 
 import json
-import os
 import re
-import shutil
 from html import unescape
 
 import dalex as dx
@@ -12,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from h2o.estimators import H2OGradientBoostingEstimator
-from playwright.sync_api import sync_playwright
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
@@ -22,8 +19,6 @@ from rashomon_dalex.presentation.report import steps
 
 SCRIPT = "<script>"
 LEVELS = ["</script><img src=x onerror=alert(1)>", "<b>a&amp;</b>", "{{ 1 + 1 }} %{y}"]
-FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-FLAGS += " --disable-component-update --disable-sync"
 SLOPES = {"<i>exact</i>": 2.0, "steep": 2.3, "shallow": 1.4, "backwards": -1.0}
 
 
@@ -63,16 +58,6 @@ def rows():
 @pytest.fixture(scope="module")
 def lines(rows):
     return line_models(SLOPES, *rows, epsilon=2.2)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])))
-    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=found, args=FLAGS.split() + as_root, chromium_sandbox=not as_root
-        )
 
 
 @pytest.fixture
@@ -144,7 +129,8 @@ def test_pointing_at_a_curve_names_its_model(opened, lines):
     steep = traces(page, 0, "member")[0]
     tooltip = point_at(page, 0, steep["x"][90], steep["y"][90])
     tooltip.wait_for()
-    name, _, where, value = tooltip.inner_text().splitlines()
+    name, _, where, value, *bands = tooltip.inner_text().splitlines()
+    assert "confidence band" in bands[0] and "disagreement" in bands[1]
     share = (lines.rows()["kind"] == LEVELS[1]).mean()
     assert (name, where) == ("steep", f"{SCRIPT} = {steep['x'][90]:.4g}")
     assert value == f"Predicted y: {2.3 * steep['x'][90] + share:.3f}"
@@ -163,7 +149,6 @@ def test_the_control_changes_the_set_and_its_band(opened, lines):
     np.testing.assert_allclose(traces(page, 0, "band")[0]["y"], outline, atol=1e-5)
     assert everything.info["members_band"]["name"] in page.inner_text("#legend")
     assert "Set: 4 of 4 models" in page.inner_text("#set")
-    assert f"{everything.summary()['mean_width'].item():.4g}" in page.inner_text("#profiles")
     assert page.locator("#leaderboard .outside").count() == 0
 
     page.press("#epsilon", "Home")
@@ -176,12 +161,16 @@ def test_the_control_changes_the_set_and_its_band(opened, lines):
 
 def test_names_stay_text_and_dates_keep_their_zone(opened, lines):
     page = opened(lines, groups="kind")
-    assert page.locator("figcaption").all_inner_texts() == [SCRIPT, "kind", "day"]
+    assert page.locator("#panels h3").all_inner_texts() == [SCRIPT, "kind", "day"]
     ticks = page.locator(".chart").nth(1).locator(".xtick text").all_text_contents()
     assert ticks == ["</script><i…=alert(1)>", *LEVELS[1:]]
     assert f"kind = {LEVELS[0]}" in page.inner_text("#legend")
-    assert "The best, <i>exact</i>, has" in page.inner_text("#findings")
-    assert page.locator("body img, body b").count() == 0 and page.locator("script").count() == 3
+    assert "Best: <i>exact</i>," in page.inner_text("#set")
+    assert f"kind = {LEVELS[1]}" in page.inner_text("#findings")
+    assert (
+        page.locator("img:not([src^=data]), body b").count() == 0
+        and page.locator("script").count() == 3
+    )
     assert all(x.endswith("T00:00:00") for x in traces(page, 2, "mean")[0]["x"])
 
 
@@ -193,11 +182,12 @@ def test_classes_and_groups_get_their_own_curves(opened):
     models = {f"C{c}": LogisticRegression(C=c).fit(train[["a", "g"]], train["y"]) for c in (1, 5)}
     rset = rd.RashomonSet(models, train, "y", test=test, epsilon=np.inf)
     page = opened(rset, variables="a", groups="g")
-    assert page.locator("figcaption").all_inner_texts()[2] == "a (class up)"
+    assert page.locator("#panels h3").all_inner_texts()[2] == "a (class up)"
     table = rset.model_profile(variables="a", groups="g").to_frame()
     expected = table[(table["class"] == "up") & (table["group"] == "1")]["estimate"]
     assert traces(page, 2, "mean")[1]["y"] == list(expected)
-    assert re.search(r"in the group “\d” of g, .* P\(y = (lo|up)\)", page.inner_text("#findings"))
+    for group in "01":
+        assert re.search(rf"with g = {group}, P\(y = (lo|up)\)", page.inner_text("#findings"))
 
 
 def test_one_model_with_forty_variables(opened):
@@ -219,7 +209,7 @@ def trained(titanic):
 
 
 @pytest.mark.parametrize("options", [{}, {"estimator": "corrected", "simultaneous": True}])
-def test_the_band_for_the_truth_is_shown_at_the_sets_own_epsilon_only(opened, trained, options):
+def test_the_band_for_the_truth_stays_when_epsilon_moves(opened, trained, options):
     page = opened(trained, variables="age", **options)
     expected = trained.model_profile(variables="age", **options or {"band": "total"})
     table, name = expected.to_frame(), expected.info["band"]["name"]
@@ -227,12 +217,12 @@ def test_the_band_for_the_truth_is_shown_at_the_sets_own_epsilon_only(opened, tr
     line = traces(page, 0, "corrected" if options else "mean")[0]["y"]
     np.testing.assert_allclose(line, table["estimate"], 1e-12)
     around = "corrected profile" if options else "profile"
-    assert f"Quote the {name}, around the {around}: it counts" in page.inner_text("#profiles")
+    assert f"Quote the pale band: the {name}, around the {around}." in page.inner_text("#profiles")
     assert ("not for all curves together" in page.inner_text("#profiles")) == bool(options)
     assert name in page.inner_text("#legend") and "bootstrap band" in page.inner_text("#legend")
     page.press("#epsilon", "Home")
-    assert traces(drawn(page), 0, "total") == [] and name not in page.inner_text("#profiles")
-    assert "computed at the report’s own ε only" in page.inner_text("#profiles")
+    assert traces(drawn(page), 0, "total")[0]["y"][0] == table["conf_high"][0]
+    assert "stays that of the report’s own ε" in page.inner_text("#profiles")
 
 
 def test_a_profile_without_a_total_band_says_so(trained, tmp_path):
@@ -246,9 +236,7 @@ def test_an_automl_set(opened, trained):
     assert traces(page, 0, "mean")[0]["y"] == list(expected["estimate"][:2])
     text = page.inner_text("main")
     assert "rely most on “gender”" in text and "can be repeated exactly: with the seed 1" in text
-    assert re.search(
-        r"P\(survived = 1\) is lowest at “male” \(0\.2\d*\) and highest at “female”", text
-    )
+    assert trained.model_contrast("gender", verbose=False).sentences()[0] in text
 
 
 @pytest.mark.parametrize(
@@ -300,46 +288,31 @@ def test_a_model_that_fails_outside_the_set_ends_the_control(rows, tmp_path):
     assert len(data["steps"]) == 1 and "outside it failed: fragile predicted NaN" in text
 
 
-def test_findings_state_agreement_only_where_there_is_some(lines, tmp_path):
-    _, text = written(lines, tmp_path, variable_splits={SCRIPT: [0.1, 0.9], "kind": LEVELS})
-    share = (lines.rows()["kind"] == LEVELS[1]).mean()
-    assert "2 of 4 models score within 220% of the best RMSE" in text
-    assert (
-        f"predicted y is lowest at 0.1 ({0.215 + share:.3g}) and highest at 0.9 "
-        f"({1.935 + share:.3g}). It is rising, by more than its confidence band and in all 2 "
-        "members."
-    ) in text
-    claims = (f"It has {LEVELS[1]} > {LEVELS[k]}, by more than its confidence band" for k in (0, 2))
-    assert any(claim in text for claim in claims)  # those two levels have the same mean
+def test_findings_carry_the_intervals_of_the_verbs(lines, tmp_path):
+    _, text = written(lines, tmp_path, labels={SCRIPT: "Dose"})
+    findings = text[: text.index('id="terms"')]
+    assert "2 of 4 models that score within 220% of the best" in findings
+    contrast = lines.model_contrast(SCRIPT, verbose=False).with_labels({SCRIPT: "Dose"})
+    assert contrast.sentences()[0] in findings and "from Dose" in findings
+    assert re.search(r"rely most on “Dose”: shuffling it raises RMSE by [\d.]+ \(95% CI", findings)
+    assert "“day”" not in findings and "have no interaction" in findings
+    assert re.search(r"calibration slope is 0\.9\d+ \(95% CI", findings)
     assert "trained outside this package" in text
-    _, text = written(lines.with_epsilon(np.inf), tmp_path, type="accumulated", span=0.25)
-    assert "No simple shape is clear." in text
 
 
-def test_findings_cite_no_band_for_a_curve_that_has_none(lines, tmp_path):
-    _, text = written(lines, tmp_path, variable_splits={SCRIPT: [0, 1], "kind": LEVELS})
-    assert "(2.47). Too few rows reach these values for a confidence band." in text
-
-
-def test_findings_tell_close_values_apart_and_claim_no_false_agreement(formula_set, tmp_path):
+def test_findings_claim_no_agreement_or_interaction_that_the_rows_deny(formula_set, tmp_path):
     rng = np.random.default_rng(0)
-    data = pd.DataFrame({"lon": rng.uniform(-122.34, -122.3, 80), "b": rng.uniform(0, 1, 80)})
-    data["y"] = 1e7 * (data["lon"] + 122.4)
+    data = pd.DataFrame(rng.uniform(-1, 1, (600, 2)), columns=["a", "b"])
+    data["y"] = 3 * data["a"] ** 2 + rng.normal(0, 0.3, 600)
     functions = {
-        "up": lambda x: 1e7 * (x["lon"] + 122.4) + x["b"] / 3,
-        "down": lambda x: 1e7 * (x["lon"] + 122.4) - x["b"] / 3,
+        "false": lambda x: 3 * x["a"] ** 2 + x["a"] * x["b"] / 3,
+        "flat": lambda x: 1 + 0 * x["b"],
     }
-    splits = {"lon": [-122.34, -122.32, -122.3], "b": np.linspace(0, 1, 7)}
-    found, text = written(formula_set(functions, data), tmp_path, variable_splits=splits)
-    assert "lowest at -122.34 (600000) and highest at -122.3 (1000000)" in text
-    assert found["sources"][0]["curves"][0]["texts"] == ["-122.34", "-122.32", "-122.3"]
-    assert re.search(r"“b”, .* stays at \d+\. The members’ own curves are not flat", text)
-    assert '<td class="number">400000</td>' in text
-
-    rset = formula_set({"up": functions["up"], "blind": lambda x: 8e5 + 0 * x["b"]}, data)
-    _, text = written(rset, tmp_path, type="accumulated", grid_points=3)
-    assert "Not every member ranks it first" in text
-    assert "mean profile (accumulated local effects) of predicted y" in text
+    _, text = written(formula_set(functions, data), tmp_path, grid_points=9)
+    assert "Not every model ranks it first" in text and "Held-out rows do not confirm it" in text
+    assert "Over “a”" not in text  # the flat model widens the band
+    _, text = written(formula_set(functions, data, epsilon=0), tmp_path, grid_points=9)
+    assert "Over “a”, the curve falls and then rises" in text and "Over “b”" not in text
 
 
 def test_no_two_of_many_groups_share_a_colour(opened, lines):
@@ -360,7 +333,7 @@ def test_a_set_without_test_rows_says_whose_importance_it_shows(post_data, tmp_p
         model.train(y="y", training_frame=frame)
     _, text = written(rd.RashomonSet(models, train, "y"), tmp_path, variables=["x1", "x5"])
     h2o.remove([*models, frame])
-    assert "by cross-validation" in text and "shuffling it in 300 training rows" in text
+    assert "by cross-validation" in text and "on 300 training rows and with no interval" in text
     assert "noise that a model has memorised looks important" in text
 
 
@@ -393,7 +366,7 @@ def test_a_set_that_may_be_noise_states_no_findings(formula_set, tmp_path):
     assert rset.info["beats_null"] is False
     _, text = written(rset, tmp_path, grid_points=5)
     assert "this report states no findings" in text
-    assert "is lowest at" not in text and "rely most on" not in text
+    assert "Adjusted for" not in text and "rely most on" not in text
 
 
 def test_the_confidence_band_stops_where_no_row_informs_it(opened, formula_set):

@@ -166,3 +166,10 @@ def test_a_profile_keeps_each_rows_own_missing_value():
     np.testing.assert_allclose(profile.to_frame("models")["estimate"], expected)
     explainer = rset.explainers[rset.best]
     np.testing.assert_allclose(explainer.y_hat, model.predict(test[ALL]))
+
+
+@pytest.mark.parametrize("kind", ["datetime64[s]", object])
+def test_a_date_that_stands_for_never_is_refused_by_name(kind):
+    days = np.array(["2020-01-01", "NaT", "9999-12-31"] * 20, "datetime64[D]").astype(kind)
+    with pytest.raises(rd.InputError, match="'end' has the date '9999-12-31'"):
+        rd.plan_automl(pd.DataFrame({"end": days, "y": np.arange(60.0)}), "y")

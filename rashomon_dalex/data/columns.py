@@ -18,6 +18,7 @@ from rashomon_dalex.errors import InputError
 
 Kind = Literal["numeric", "date", "categorical"]
 MS_PER_DAY = 86_400_000
+FIRST_YEAR, LAST_YEAR = 1678, 2261
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(["floating", "integer", "mixed-integer-float", "decimal", "empty"], "numeric"),
@@ -116,6 +117,8 @@ class Column:
             column = self.with_levels(found)
             codes = [column.code_of(level) for level in found]
             return column, np.array([*codes, np.nan], dtype=np.float64)[positions]
+        if self.kind == "date":
+            check_years(self.name, values, "If it is a code, make it missing.")
         try:
             numbers = _milliseconds(values, self.zone) if self.kind == "date" else _doubles(values)
         except (TypeError, ValueError) as error:
@@ -181,6 +184,16 @@ def plain(values: pd.Series) -> pd.Series:
     import pyarrow as pa
 
     return pa.array(values).to_pandas(date_as_object=False).rename(values.name)
+
+
+def check_years(name: Hashable, values: pd.Series, remedy: str) -> None:
+    """Registers write 9999-12-31 for "not yet", which pandas can hold but not compute with."""
+    for date in values.agg(["min", "max"]) if values.dtype.kind == "M" else values.unique():
+        if getattr(date, "year", FIRST_YEAR) < FIRST_YEAR or getattr(date, "year", 0) > LAST_YEAR:
+            raise InputError(
+                f"Column {name!r} has the date {str(date).removesuffix(' 00:00:00')!r}, outside "
+                f"the years {FIRST_YEAR} to {LAST_YEAR}. {remedy}"
+            )
 
 
 def _unlabelled(level: Any) -> Any:

@@ -56,7 +56,7 @@ class PartsOptions:
         if N is not None and not (isinstance(N, str) and N == "auto"):
             check_count("N", N)
         sources = _sources(HELD_OUT if data is None else data)
-        if type == "shap":
+        if type not in BY_LOSS:
             sources = ["test" if data is None else data]
         for source in sources:
             if isinstance(source, str):

@@ -198,7 +198,9 @@ def _diagnostics(result: DiagnosticsData, _: Options) -> tuple[str, str | None]:
 def _marks(facts: Facts) -> list[str]:
     """Of a figure with a line for each item."""
     lines = [f"Each line is a {facts.band.name}."] * inference_words.has_intervals(facts)
-    return lines + ["Small points are the single models.", OF_MEMBERS] * (len(facts.labels) > 1)
+    return lines + ["Small points are the single models, whose spread is not sampling error."] * (
+        len(facts.labels) > 1
+    )
 
 
 def _contributions(result: ContributionsData, _: Options) -> tuple[str, str | None]:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 class Result(ResultData):
     @property
     def title(self) -> str:
+        """What the result shows, in one line."""
         return wording.title(self)
 
     def summary(self, *, labels: Labels | None = None) -> Table:
@@ -48,12 +49,12 @@ class Result(ResultData):
                 among them, its title. Groups and classes follow their variables' labels.
 
         Example:
-            profile.with_labels({"age": "Age (years)", "gender": {"male": "Men", "female": "Women"}})
+            profile.with_labels({"age": "Age (years)", "sex": {"m": "Men", "f": "Women"}})
         """
         return self if labels is None else with_labels(self, labels)
 
     def plot(self, *others: Result, **options: Any) -> "Figure":  # noqa: UP037 (so that signatures can be read without matplotlib)
-        """A matplotlib Figure. An option that is None takes its default.
+        """A matplotlib Figure. Only profiles take `others`. Any of the `options` may be None.
 
         Options of every figure:
             path: Also write a .pdf, .svg, .eps, .png or .tiff file.
@@ -85,7 +86,7 @@ class Result(ResultData):
         return draw(self, *others, **options)
 
     def caption(self, *others: Result, **options: Any) -> str:
-        """The caption of the figure that `plot` draws from the same arguments."""
+        """The caption of the figure that `plot` draws from the same `others` and `options`."""
         if not (others or options):
             return captions.caption(self)
         from rashomon_dalex.presentation.figures.dispatch import checked
@@ -121,6 +122,14 @@ class RashomonProfile(Result, ProfileData):
             style: "variables" gives a row for each curve, and "paper" one row in the columns of
                 the tables of Cavus, van Rijn and Biecek.
             labels: Names for readers, as in `with_labels`.
+
+        Returns:
+            For each curve: the mean widths of the confidence band and of the members' band
+            (`conf_width`, `mean_width`), the share of the grid where the best model is inside the
+            latter (`coverage_rate`), the curve's `range` and shape (`direction`), whether all
+            members share that shape (`same_direction`), where they `differ_most`, the p-value for a
+            flat true curve (`p_flat`), and with missing values the rows that have one
+            (`n_present`).
         """
         check_choice("style", style, ["variables", "paper"])
         table = summaries.paper_summary if style == "paper" else summaries.summary

@@ -64,10 +64,19 @@ class ResultData(ABC):
 
     @property
     def notes(self) -> list[str]:
+        """What a reader should know before quoting the numbers."""
         return list(self.facts.notes)
 
     def to_frame(self, table: str = "estimates") -> pd.DataFrame:
-        """A tidy table with one type per column. `"models"` gives each member's values."""
+        """A tidy table, with one type in each column.
+
+        `conf_low` and `conf_high` are always confidence limits. `members_low` and `members_high`
+        (`lower` and `upper` in `result`) show how the members differ: outside profiles, their
+        range.
+
+        Args:
+            table: "estimates", "models" for each member's values, or another name in `tables`.
+        """
         check_choice("table", table, list(self.tables))
         frame = self.tables[table].copy()
         if all(isinstance(variable.name, int) for variable in self.facts.variables.values()):
@@ -76,11 +85,16 @@ class ResultData(ABC):
         return frame
 
     def with_tables(self, **tables: pd.DataFrame) -> Self:
-        """A copy in which these tables replace those of the same names."""
+        """A copy in which these `tables` replace those of the same names."""
         return type(self)(self.tables | tables, self.facts)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write a folder that `rashomon_dalex.load` opens."""
+        """Write a folder that `rashomon_dalex.load` opens.
+
+        Args:
+            path: The folder to write.
+            overwrite: Replace saved work that is there.
+        """
         with folder.new_folder(Path(path), overwrite=overwrite) as draft:
             folder.write(draft, self.kind, self.info, self.tables)
         return Path(path)

@@ -45,7 +45,7 @@ class ContrastData(ResultData):
         return table.set_axis(table.columns)
 
     def to_frame(self, table: str = "estimates") -> pd.DataFrame:
-        """A tidy table: "estimates", "differences" between groups, "models" or "covariance"."""
+        """A tidy `table`: "estimates", "differences" between groups, "models" or "covariance"."""
         if table == "differences" and table not in self._tables:
             raise InputError("There are no groups to compare. Pass groups= to model_contrast.")
         return super().to_frame(table)

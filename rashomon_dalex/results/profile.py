@@ -55,7 +55,14 @@ class ProfileData(ResultData):
         B: int = 2000,
         random_state: int = 0,
     ) -> Self:
-        """Combine outputs of dalex's `model_profile`, or their `.result` tables, on one grid."""
+        """Combine outputs of dalex's `model_profile`, or their `.result` tables, on one grid.
+
+        Args:
+            profiles: A list or a `{label: profile}` dict.
+            best: The best model's label; by default the first.
+            band: "bootstrap", "quantile" or "range": how the models' disagreement is shown.
+            level, B, random_state: The band's level, its number of resamples, and their seed.
+        """
         chosen = Band.checked(band, level, B, check_count("random_state", random_state, 0))
         keys, values, facts = dalex_profiles.aligned(profiles, best)
         facts = replace(facts, **band_facts(chosen, len(values)))
@@ -81,7 +88,11 @@ class ProfileData(ResultData):
         return pd.DataFrame([row], pd.Index([target], name="target"))
 
     def with_band(self, *, simultaneous: bool) -> Self:
-        """The same profile with a simultaneous or a pointwise confidence band."""
+        """The same profile with another confidence band, without computing it again.
+
+        Args:
+            simultaneous: Whether it is to hold for each curve as a whole, or at each point.
+        """
         if "corrected" not in self._tables:
             raise InputError("This profile has no confidence band that can be drawn anew.")
         band = replace(self.facts.band.rule, simultaneous=bool(simultaneous))
@@ -117,9 +128,13 @@ class ProfileData(ResultData):
     ) -> Self:
         """Each curve against its own height at a reference value, with the band of that comparison.
 
-        `reference` maps variables to values, as in `{"age": 40, "sex": "female"}`; the curves of
-        other variables are left out. A number may lie between two near grid values. The band is
-        pointwise or simultaneous as this profile's is, and has no width at the reference.
+        The band is pointwise or simultaneous as this profile's is, and has no width at the
+        reference.
+
+        Args:
+            reference: A value by variable, as in `{"age": 40, "sex": "female"}`. Other variables
+                are left out. A number may lie between two near grid values.
+            scale: How the two are compared, as in `model_contrast`.
         """
         check_choice("scale", scale, SCALES)
         if self.facts.center or self.facts.reference:

@@ -57,9 +57,9 @@ class Checks:
             check_reference(self._dataset, checked, reference, scale)
 
     def check_profile(self, **options: Any) -> None:
-        """Short for `check("model_profile", **options)`."""
+        """The same as `check("model_profile", **options)`."""
         self.check("model_profile", **options)
 
     def check_contrast(self, **options: Any) -> None:
-        """Short for `check("model_contrast", **options)`."""
+        """The same as `check("model_contrast", **options)`."""
         self.check("model_contrast", **options)

@@ -4,8 +4,11 @@ import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Literal
 
+from numpy.typing import ArrayLike
+
 type Frame = Any
 """A pandas, polars or Arrow frame, or an H2OFrame. Those libraries share no type."""
+type Target = Hashable | Sequence[Any] | ArrayLike
 type Names = Hashable | Sequence[Hashable]
 type Groups = Names | Mapping[Hashable, Any] | Sequence[Hashable | Mapping[Hashable, Any]]
 type SampleSize = int | Literal["auto"] | None

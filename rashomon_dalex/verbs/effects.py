@@ -67,10 +67,15 @@ class EffectVerbs:
             data: The rows to average over: "all", "train", "test" or a frame.
             groups: A variable, or a list of them, whose groups of rows each get a curve.
                 `{"age": [50]}` cuts a number or a date, as does `["sex", {"age": [40, 60]}]`.
-            grid_points: The most values on the grid of a numeric variable.
-            variable_splits: `{variable: values}`, for grids of your own.
+                Missing values are a group of their own.
+            grid_points: The most values on the grid of a number: 101, or 25 for a surface. Up to 20
+                distinct values are profiled as they are, integers at integers, and a category at
+                its 30 most frequent levels. A code such as −999 is a point of its own.
+            variable_splits: `{variable: values}`, for grids of your own. Without `variables`, it
+                also chooses them.
             variable_splits_type: "uniform" spaces a grid evenly, and "quantiles" by the data.
-            trim: The share of the rows at each end of a variable that its grid leaves out.
+            trim: The share of the rows at each end of a variable that its grid leaves out. 0 is
+                dalex's full range.
             span: The width of dalex's Gaussian kernel, for "conditional" (0.25 by default) and
                 "accumulated" (which by default uses bins and no kernel).
             estimator: "rashomon" is the members' mean. "corrected" is a smoothed curve, whose bias
@@ -88,8 +93,9 @@ class EffectVerbs:
             A `RashomonProfile`, or for pairs a `RashomonSurface`. In its `to_frame()`, `estimate`
             is the profile, `conf_low` and `conf_high` are any confidence limits, `members_low` and
             `members_high` show the disagreement, and `best` is the best model's curve. `result`
-            has dalex's columns. It also has `summary()`, `relative_to()`, `plot()`, `caption()`
-            and `save()`.
+            has dalex's `_vname_`, `_x_` and `_yhat_`, the outer band in `_lower_` and `_upper_`,
+            and `_best_`. In tidy tables, dates count days since 1970. It also has `summary()`,
+            `relative_to()`, `plot()`, `caption()` and `save()`.
 
         References:
             Cavus, van Rijn and Biecek (2026), doi:10.1007/s10796-026-10698-3.

@@ -46,7 +46,8 @@ class SingleRowVerbs:
             center: Start each curve at 0.
 
         Returns:
-            A `RashomonIce`, with the members' mean curve and their range for each `row`.
+            A `RashomonIce`, with the members' mean curve and their range for each `row`. `result`
+            has dalex's columns, with the row in `_ids_`.
 
         Example:
             rset.predict_profile(rset.rows("test")[:3], variables="age").plot()
@@ -84,7 +85,9 @@ class SingleRowVerbs:
 
         Returns:
             A `RashomonContributions`, with the members' mean contribution, their range, and the
-            share that agree on its sign. `to_frame("predictions")` adds the baselines.
+            share that agree on its sign. `to_frame("predictions")` adds the baselines. `result`
+            has `_ids_`, `variable_name`, `variable_value`, `contribution`, `lower`, `upper`,
+            `best`, `sign_agreement` and `sampling_error`.
 
         Example:
             rset.predict_parts(rset.rows("test")[:1]).plot()
@@ -104,6 +107,7 @@ class SingleRowVerbs:
 
         Returns:
             A `RashomonPrediction`. For classes it also has the predicted `label`, and whether that
-            depends on the member (`ambiguous`).
+            depends on the member (`ambiguous`), whose mean is `ambiguity`. `result` has `_ids_`,
+            `prediction`, `lower`, `upper` and `best`.
         """
         return RashomonPrediction.of(prediction(self._selection, data))

@@ -62,6 +62,8 @@ class VariableVerbs:
             `conf_high`, `p_value` (one-sided: does the loss rise?), `q_value` (the false discovery
             rate), and the range of the members' values and ranks. For the default type these are
             losses, while `to_frame("increases")`, `summary()` and `plot()` show their rise.
+            `result` has dalex's `dropout_loss`, `_full_model_` and `_baseline_`. With "shap",
+            `to_frame("values")` has the points of a beeswarm.
 
         References:
             Fisher, Rudin and Dominici (2019), Journal of Machine Learning Research 20(177).

@@ -21,6 +21,8 @@ results <- list(
   whole = model_profile(rset, grid_points = 7, band = "total", simultaneous = TRUE, level = 0.9),
   unseen = predict(rset, replace(data[c(5, 2), ], "$ town", "Bonn")),
   parts = model_parts(rset, B = 2),
+  conditional = model_parts(rset, "conditional"),
+  interactions = model_interactions(rset, N = 20),
   performance = model_performance(rset),
   curves = predict_profile(rset, data[c(5, 2), ], grid_points = 5),
   shap = predict_parts(rset, data[c(5, 2), ], N = 10),

@@ -34,6 +34,7 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   series <- unique(curves$estimates$key)
   main <- if (members) pen(series, look$ink, "solid", 16) else pens(series, look)
   are_named <- !any(vapply(results, has_many_curves, NA))
+  left_out <- curves$estimates[is.na(curves$estimates$estimate), ]
   marks <- list(
     if (with_ice) thin_marks(curves$ice, "row", texts$sampled_rows, tint(look$ink, 0.25)),
     band_marks(curves$bands, main, crowding),
@@ -44,7 +45,7 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
     truth_marks(curves$estimates, texts$truth, look),
     ring_marks(curves$observed, texts$observed),
     ring_marks(curves$estimates[!curves$estimates$has_band, ], texts$no_band),
-    cross_marks(curves$estimates[is.na(curves$estimates$estimate), ], texts$left_out, look, !is.null(ylim)),
+    cross_marks(left_out, texts$left_out, look, is_zoomed = !is.null(ylim)),
     if (rug) rug_marks(curves$rug, look)
   )
   figure <- ggplot2::ggplot(curves$estimates, ggplot2::aes(.data$x, .data$estimate)) +
@@ -166,7 +167,8 @@ with_dates <- function(table, axes) {
   if (is.null(table) || !all(vapply(axes, `[[`, "", "kind") == "date")) return(table)
   zones <- unique(lapply(axes, `[[`, "time_zone"))
   if (length(zones) > 1) return(table)
-  table$x <- if (is.null(zones[[1]]) && isTRUE(axes[[1]]$spans_days)) .Date(table$x) else as_times(table$x, axes[[1]])
+  is_days <- is.null(zones[[1]]) && axes[[1]]$spans_days
+  table$x <- if (is_days) .Date(table$x) else as_times(table$x, axes[[1]])
   table
 }
 

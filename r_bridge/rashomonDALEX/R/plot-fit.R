@@ -22,7 +22,7 @@ autoplot.rashomon_diagnostics <- function(object, labels = NULL, ylabel = NULL, 
   limits <- ggplot2::aes(ymin = .data$low, ymax = .data$high, linewidth = !!drawing$layers$interval)
   is_alone <- nrow(panels) == 1
   ncol <- ncol %||% min(nrow(panels), max(1, round(3 / crowding_of(width, font_size))))
-  title <- function(values) panels$x[values$panel + 1]
+  title <- function(values) paste("x:", panels$x[values$panel + 1])
   figure <- ggplot2::ggplot(marks, ggplot2::aes(.data$x, .data$y)) +
     pen_scales(keys[keys$key %in% marks$key, ], crowding_of(width, font_size)) +
     ggplot2::geom_point(point, layer("rows"), size = 0.4) +

@@ -68,7 +68,8 @@ interval_plot <- function(x, table, ylabel, reference, ylim = NULL, percent = FA
   crowding <- crowding_of(width, font_size)
   # A line of its own for each row of the table, so that every panel keeps its order.
   table$line <- factor(seq_len(nrow(table)), rev(seq_len(nrow(table))))
-  items <- stats::setNames(wrapped(table$item, if (nlevels(table$part) > 1 || crowding > 1.5) 24 else 36), table$line)
+  room <- if (nlevels(table$part) > 1 || crowding > 1.5) 26 else 36
+  items <- stats::setNames(wrapped(table$item, room), table$line)
   main <- pens(drawing$main, look)
   best <- if (!is.null(drawing$best)) pen(drawing$best, look$accent, "blank", 5)
   has_cloud <- !is.null(drawing[["members"]]) && !is.null(best)
@@ -80,7 +81,10 @@ interval_plot <- function(x, table, ylabel, reference, ylim = NULL, percent = FA
   cloud <- lapply(seq_along(drawing[["offsets"]])[has_cloud], function(k) {
     below <- ggplot2::position_nudge(y = -drawing$offsets[k])
     values <- drawing$members[k, table$id]
-    list(dot(values, each$key, 0.6, position = below), if (k == 1) dot(values, best$key, 1.3, position = below))
+    list(
+      dot(values, each$key, 0.6, position = below),
+      if (k == 1) dot(values, best$key, 1.3, position = below)
+    )
   })
   ncol <- ncol %||% min(max(1, round(2 / crowding)), nlevels(table$part))
   figure <- ggplot2::ggplot(table, ggplot2::aes(.data$estimate, .data$line)) +

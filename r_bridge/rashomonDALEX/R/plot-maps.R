@@ -13,6 +13,7 @@ autoplot.rashomon_surface <- function(object, value = "estimate", labels = NULL,
   labels <- variable_labels(object)
   x_axes <- axes_of(table, object$info$variables)
   y_axes <- axes_of(table, object$info$variables, "2")
+  for (name in names(y_axes)) y_axes[[name]]$levels <- rev(y_axes[[name]]$levels) # from the top
   table$part <- in_order(part_names(object, table, c("class", "group")))
   table[c("x", "x2")] <- list(positions(table, x_axes), positions(table, y_axes, "2"))
   table[c("xmin", "xmax")] <- cell_edges(table$x, table$variable)
@@ -83,7 +84,7 @@ colour_bar <- function(title, theme, font_size, is_signed = FALSE, limits = NULL
     ggplot2::scale_fill_gradientn(
       colours = if (is_signed) c(look$palette[1], "white", look$accent) else look$ramp,
       n.breaks = 4, limits = limits, labels = if (percent) as_percent else ggplot2::waiver(),
-      oob = function(values, ends) pmin(pmax(values, ends[1]), ends[2])
+      oob = function(x, range = c(0, 1)) pmin(pmax(x, range[1]), range[2])
     ),
     ggplot2::labs(fill = title),
     ggplot2::guides(fill = ggplot2::guide_colourbar(position = "bottom")),

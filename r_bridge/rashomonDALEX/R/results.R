@@ -85,7 +85,7 @@ drawable <- function(x, labels = NULL) {
   if (is_old) x <- call_python(x, "with_tables")
   if (!length(labels)) return(x)
   if (is.null(names(labels))) fail("labels must be named, as in c(age = \"Age (years)\").")
-  titles <- setdiff(names(x$info$variables), c(x$info$groups, if (x$kind == "interactions") names(labels)))
+  titles <- if (x$kind != "interactions") setdiff(names(x$info$variables), x$info$groups)
   if (!all(as_utf8(names(labels)) %in% titles) || any(lengths(lapply(labels, names)) > 0)) {
     return(with_labels(x, labels))
   }

@@ -54,13 +54,15 @@ pens <- function(keys, look) {
 pen_scales <- function(pens, crowding = 1) {
   pens <- pens[!duplicated(pens$key), ]
   room <- legend_room(crowding)
-  ncol <- max(1, min(nrow(pens), (115 / crowding) %/% (min(room, max(nchar(pens$key))) + 8)))
+  ncol <- max(1, min(nrow(pens), (125 / crowding - 16) %/% (min(room, max(nchar(pens$key))) + 8)))
   guide <- ggplot2::guide_legend(order = 1, ncol = ncol, byrow = TRUE, position = "bottom")
+  is_long <- any(nchar(pens$key) > room)
+  labels <- if (is_long) function(key) wrapped(key, room) else ggplot2::waiver()
   aesthetics <- c("colour", "linetype", "shape")
   scales <- lapply(aesthetics, function(aesthetic) {
     ggplot2::scale_discrete_manual(
       aesthetic,
-      values = stats::setNames(pens[[aesthetic]], pens$key), labels = function(key) wrapped(key, room)
+      values = stats::setNames(pens[[aesthetic]], pens$key), labels = labels
     )
   })
   # Gives every scale the same keys in the same order, which is what merges their legends.
@@ -73,7 +75,7 @@ pen_scales <- function(pens, crowding = 1) {
 }
 
 # In characters. `crowding` is how much less text fits than in a double column at 8 pt.
-legend_room <- function(crowding) max(20, min(70, round(95 / crowding)))
+legend_room <- function(crowding) max(20, min(70, round(72 / crowding)))
 
 crowding_of <- function(width, font_size) 183 / millimetres(width) * font_size / 8
 
@@ -114,7 +116,7 @@ value_axis <- function(side, percent, ylim, is_ratio = FALSE) {
   )
 }
 
-as_percent <- function(values) paste0(format(100 * values, trim = TRUE), "%")
+as_percent <- function(values) paste0(format(100 * values, trim = TRUE, scientific = FALSE), "%")
 
 # The colour as it would look at that opacity on white. EPS has no transparency.
 tint <- function(colour, strength) {

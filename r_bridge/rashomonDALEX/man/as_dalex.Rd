@@ -11,7 +11,7 @@ as_dalex(x, ...)
 }
 \arguments{
 \item{x}{A profile of single variables, permutation importance, or a result of
-\code{\link[DALEX:predict_profile]{predict_profile()}} or \code{\link[DALEX:predict_parts]{predict_parts()}}.}
+\code{\link[=predict_profile]{predict_profile()}} or \code{\link[=predict_parts]{predict_parts()}}.}
 
 \item{...}{The options above.}
 

@@ -22,7 +22,7 @@ predict_parts(explainer, ...)
 \item{explainer, object}{A set, from \code{\link[=rashomon_automl]{rashomon_automl()}}, \code{\link[=rashomon_fit]{rashomon_fit()}} or \code{\link[=rashomon_set]{rashomon_set()}}.}
 
 \item{...}{For \code{predict_profile()}: \code{center = FALSE}, whether curves start at 0, and \code{variables},
-\code{data} and the grid's options as in \code{\link[DALEX:model_profile]{model_profile()}}. For \code{predict_parts()}: the rows to compare
+\code{data} and the grid's options as in \code{\link[=model_profile]{model_profile()}}. For \code{predict_parts()}: the rows to compare
 with (\code{data = "all"}), how many of them to sample (\code{N = 100}), \code{random_state} and \code{verbose}.}
 
 \item{new_observation, newdata, data}{A data frame, or \code{"train"}, \code{"test"} or \code{"all"}.}

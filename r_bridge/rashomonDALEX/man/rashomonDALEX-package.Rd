@@ -13,9 +13,9 @@ near-best ones, the Rashomon set, and explains them together, with confidence in
 \enumerate{
 \item Read a file with \code{\link[=rashomon_read]{rashomon_read()}}, or start from a data frame.
 \item Make a set with \code{\link[=rashomon_automl]{rashomon_automl()}}, \code{\link[=rashomon_fit]{rashomon_fit()}} or \code{\link[=rashomon_set]{rashomon_set()}}.
-\item Ask how the outcome depends on a variable (\code{\link[DALEX:model_profile]{model_profile()}}, \code{\link[=model_contrast]{model_contrast()}}), which
-variables matter (\code{\link[DALEX:model_parts]{model_parts()}}), which interact (\code{\link[=model_interactions]{model_interactions()}}), and how well
-the models fit (\code{\link[DALEX:model_diagnostics]{model_diagnostics()}}, \code{\link[DALEX:model_performance]{model_performance()}}).
+\item Ask how the outcome depends on a variable (\code{\link[=model_profile]{model_profile()}}, \code{\link[=model_contrast]{model_contrast()}}), which
+variables matter (\code{\link[=model_parts]{model_parts()}}), which interact (\code{\link[=model_interactions]{model_interactions()}}), and how well
+the models fit (\code{\link[=model_diagnostics]{model_diagnostics()}}, \code{\link[=model_performance]{model_performance()}}).
 \item Write the paper with \link{rashomon_plots}, \code{\link[=rashomon_table]{rashomon_table()}} and \code{\link[=rashomon_methods]{rashomon_methods()}}.
 }
 }

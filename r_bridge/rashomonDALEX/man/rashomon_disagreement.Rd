@@ -10,7 +10,7 @@ rashomon_disagreement(profile, ...)
 rashomon_distance(profile, truth)
 }
 \arguments{
-\item{profile}{A result of \code{\link[DALEX:model_profile]{model_profile()}}.}
+\item{profile}{A result of \code{\link[=model_profile]{model_profile()}}.}
 
 \item{...}{\code{k = 3}: how many of the most different members to name.}
 

@@ -14,7 +14,7 @@ rashomon_report(rset, path, ...)
 
 \item{...}{For \code{rashomon_methods()}, the results that the paper shows; without any, it describes
 the defaults. For \code{rashomon_report()}: \code{overwrite = FALSE}, \code{labels} as in \code{\link[=with_labels]{with_labels()}}, and
-the options of \code{\link[DALEX:model_profile]{model_profile()}}.}
+the options of \code{\link[=model_profile]{model_profile()}}.}
 
 \item{path}{The HTML file.}
 }

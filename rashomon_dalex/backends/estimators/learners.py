@@ -159,7 +159,8 @@ def _expanded(label: str | None, thing: Any) -> Iterator[tuple[str, Learner, dic
 
 def _candidates(search: Any) -> list[dict[str, Any]]:
     """A halving search lists a candidate once a round. Each gets the last round's resource."""
-    listed, resource = search.cv_results_["params"], getattr(search, "resource", None)
+    results = getattr(search, "all_cv_results_", search.cv_results_)  # from scikit-learn 1.10 on
+    listed, resource = results["params"], getattr(search, "resource", None)
     distinct: dict[str, dict[str, Any]] = {}
     for parameters in listed:
         full = parameters | ({resource: listed[-1][resource]} if resource in parameters else {})

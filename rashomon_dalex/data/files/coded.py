@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 
 from rashomon_dalex.arrays import Array
-from rashomon_dalex.data.columns import Label, level_text
+from rashomon_dalex.data.columns import Label, check_years, level_text
 from rashomon_dalex.data.files.cells import warn
 from rashomon_dalex.data.files.options import ReadOptions
 from rashomon_dalex.data.variable_labels import with_variable_labels
 from rashomon_dalex.errors import InputError
 
 MICROSECONDS_LIMIT = 2.0**62
-FIRST_YEAR, LAST_YEAR = 1678, 2261
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def _typed(column: CodedColumn, options: ReadOptions) -> pd.Series:
         return values
     is_asked = column.name in options.categorical
     if values.dtype.kind == "M" and not is_asked:
-        _check_years(column.name, values)
+        check_years(column.name, values, "Pass --missing with that value if it is a code.")
     if not (column.value_labels or is_asked):
         return values
     labelled = pd.Series(list(column.value_labels), dtype=values.dtype)
@@ -79,16 +78,6 @@ def _typed(column: CodedColumn, options: ReadOptions) -> pd.Series:
     names = _level_names(in_order, column.value_labels)
     positions = pd.Index(in_order).get_indexer(values)
     return pd.Series(pd.Categorical.from_codes(positions, pd.Index(names, dtype=object)))
-
-
-def _check_years(name: str, values: pd.Series) -> None:
-    """Registers write 9999-12-31 for "not yet", which pandas can hold but not compute with."""
-    is_far = values.notna() & ~values.dt.year.between(FIRST_YEAR, LAST_YEAR)
-    if is_far.any():
-        raise InputError(
-            f"Column {name!r} has the date {values.astype(str)[is_far].iloc[0]!r}, outside the "
-            f"years {FIRST_YEAR} to {LAST_YEAR}. Pass --missing with that value if it is a code."
-        )
 
 
 def _present(values: pd.Series, column: CodedColumn, options: ReadOptions) -> pd.Series:

@@ -38,50 +38,30 @@ def read(
     compressed (.gz, .bz2, .xz, .zip). Codes that the file declares missing become NaN, and a
     column becomes a category if each of its values has a label.
 
-    Parameters
-    ----------
-    path
-        The file.
-    delimiter, quote
-        The characters between and around the cells of a text file. By default they are detected.
-    decimal
-        The decimal mark. By default the file's numbers tell.
-    date_format
-        A `strptime` format, such as "%d/%m/%Y". By default each column's dates tell.
-    sheet
-        The sheet of a workbook, or the data frame of an .RData file, if there are several.
-    skip_rows
-        The number of lines above the header. By default a title is detected.
-    header
-        False if the first row is data. The columns are then called V1, V2 and so on.
-    header_rows
-        The rows that the header takes. The first holds the names, the second the variable
-        labels, and any others are left out.
-    encoding
-        Such as "cp1252". By default the one that the file declares, or else UTF-8.
-    categorical
-        Columns to read as categories, though they hold numbers.
-    missing
-        More values that mean missing, such as -999, or their value labels.
-    not_missing
-        Words to keep as text that would mean missing in a text file, such as "NA" for Namibia.
+    Args:
+        path: The file.
+        delimiter, quote: The characters between and around the cells of a text file. By default
+            they are detected.
+        decimal: The decimal mark. By default the file's numbers tell.
+        date_format: A `strptime` format, such as "%d/%m/%Y". By default each column's dates tell.
+        sheet: The sheet of a workbook, or the data frame of an .RData file, if there are several.
+        skip_rows: The number of lines above the header. By default a title is detected.
+        header: False if the first row is data. The columns are then called V1, V2 and so on.
+        header_rows: The rows that the header takes. The first holds the names, the second the
+            variable labels, and any others are left out.
+        encoding: Such as "cp1252". By default the one that the file declares, or else UTF-8.
+        categorical: Columns to read as categories, though they hold numbers.
+        missing: More values that mean missing, such as -999, or their value labels.
+        not_missing: Words to keep as text that would mean missing in a text file, such as "NA" for
+            Namibia.
 
-    Returns
-    -------
-    pandas.DataFrame
-        With any variable labels in `attrs["variable_labels"]`, as `{column: label}`. Figures
-        take them as their default axis titles.
+    Returns:
+        A pandas frame, with any variable labels in `attrs["variable_labels"]`. Figures take them
+        as their default titles. If the file can be read in more than one way, an `InputError` names
+        the cause and the option that settles it.
 
-    Raises
-    ------
-    InputError
-        If the file cannot be read, or can be read in more than one way. The message names the
-        cause and the option that settles it.
-
-    Examples
-    --------
-    >>> data = rd.read("survey.sav", missing=["Don't know"])
-    >>> rset = rd.automl(data, "income", backend="fast")
+    Example:
+        data = rashomon_dalex.read("survey.sav", missing=["Don't know"])
     """
     options = {name: value for name, value in locals().items() if name != "path"}
     try:

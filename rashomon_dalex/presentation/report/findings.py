@@ -51,7 +51,7 @@ def about_set(facts: SetFacts) -> str:
     size, count = facts.size, facts.n_models
     if count == 1:
         members = "The report rests on the only model that was given."
-    elif facts.epsilon is None:
+    elif size == count:
         members = f"The report rests on all {count} models."
     else:
         which = (
@@ -121,7 +121,7 @@ def about_reliance(importance: RashomonImportance) -> list[str]:
         text += f" Its interval overlaps that of {quoted(facts, second['variable'])}."
     # A member that no shuffle harms ties its variables for the first rank.
     is_disputed = len(facts.labels) > 1 and (top["rank_high"] > 1 or top["members_low"] <= 0)
-    return [text + " Not every model ranks it first." * is_disputed]
+    return [text + " Not every model ranks it first." * bool(is_disputed)]
 
 
 def about_additions(conditional: RashomonImportance) -> list[str]:

@@ -72,6 +72,6 @@ test_that("a relative profile has a reference line, and no line across its gaps"
   line <- drawn(figure, "GeomLine")[[1]]
   expect_equal(sort(10^line$y), sort(tidy(relative)$estimate))
   expect_true(all(is.na(line$y[abs(line$x - 2) < 0.2])) && anyNA(line$y))
-  expect_equal(ggplot2::get_strip_labels(figure)$facets[[1]], "dose (reference: 0.5)")
+  expect_equal(figure$labels$x, "dose (reference: 0.5)")
   expect_error(plot(relative, profile), "same references")
 })

@@ -3,7 +3,7 @@ layers_of <- function(plot, geom) {
   built[vapply(plot$layers, function(layer) inherits(layer$geom, geom), NA)]
 }
 legend_of <- function(plot, aesthetic) {
-  gsub("\n", " ", ggplot2::get_guide_data(plot, aesthetic)$.label)
+  gsub("\n", " ", as.vector(ggplot2::get_guide_data(plot, aesthetic)$.label))
 }
 
 test_that("a profile draws its table, with levels and numbers on their own axes", {
