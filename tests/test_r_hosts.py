@@ -272,7 +272,7 @@ def test_the_tarball_holds_all_the_python_source_and_says_what_it_will_download(
 
 def test_the_help_pages_are_those_that_roxygen_writes(tmp_path):
     copy = shutil.copytree(SOURCE, tmp_path / "package", ignore=shutil.ignore_patterns("tools"))
-    run("Rscript", "-e", "roxygen2::roxygenise(load_code = 'source')", cwd=copy)
+    run("Rscript", "-e", "roxygen2::roxygenise()", cwd=copy)
     for file in (copy / "NAMESPACE", *copy.glob("man/*")):
         assert file.read_text("utf-8") == (SOURCE / file.relative_to(copy)).read_text("utf-8")
 

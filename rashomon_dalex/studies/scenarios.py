@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,7 @@ class Scenario:
     """How many of the variables, from the first on, are judged. By default all."""
 
     @property
-    def task(self) -> str:
+    def task(self) -> Literal["regression", "classification"]:
         return "classification" if self.noise is None else "regression"
 
     def sample(self, seed: int = 1, n: int | None = None) -> pd.DataFrame:

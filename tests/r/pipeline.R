@@ -36,7 +36,8 @@ rashomon_report(rset, out("report.html"), grid_points = 5)
 rashomon_ggsave(out("profile.pdf"), plot(results$profile))
 for (name in c("total", "corrected", "whole")) {
   figure <- plot(results[[name]], variables = "day")
-  drawn <- ggplot2::layer_data(figure, 1)
+  is_band <- vapply(figure$layers, function(layer) inherits(layer$geom, "GeomRibbon"), NA)
+  drawn <- ggplot2::layer_data(figure, which(is_band)[1])
   shown <- list(
     band = gsub("\n", " ", ggplot2::get_guide_data(figure, "fill")$.label),
     curve = ggplot2::get_guide_data(figure, "colour")$.label[1], low = drawn$ymin, high = drawn$ymax

@@ -50,12 +50,20 @@ autoplot.rashomon_profile <- function(object, ..., variables = NULL, labels = NU
   )
   figure <- ggplot2::ggplot(curves$estimates, ggplot2::aes(.data$x, .data$estimate)) +
     level_axis(curves, crowding) +
+    date_axis(curves$estimates$x) +
     pen_scales(do.call(rbind, c(list(main), lapply(marks, `[[`, "pens"))), crowding) +
     lapply(marks, `[[`, "layers") +
     value_axis("y", percent, ylim, is_ratio(results[[1]])) +
     ggplot2::labs(x = NULL, y = wrapped(ylabel %||% if (length(axis) == 1) axis else response, 30)) +
     theme_rashomon(theme, font_size)
   in_panels(figure, curves, do.call(variable_labels, results), letters, scales, ncol, width, crowding)
+}
+
+# ggplot2's own labels would leave out the year.
+date_axis <- function(x) {
+  if (is.numeric(x)) return(NULL)
+  scale <- if (inherits(x, "Date")) ggplot2::scale_x_date else ggplot2::scale_x_datetime
+  scale(labels = date_labels, guide = ggplot2::guide_axis(check.overlap = TRUE))
 }
 
 # A figure of one categorical variable has ggplot2's own discrete axis.

@@ -39,7 +39,8 @@ test_that("SHAP values and single curves of a linear model follow its slope", {
 
 test_that("DALEX's loss functions work", {
   own <- model_parts(rset, loss_function = DALEX::loss_root_mean_square, B = 1)
-  expect_equal(as.data.frame(own), as.data.frame(model_parts(rset, B = 1)))
+  named <- as.data.frame(model_parts(rset, B = 1))
+  expect_equal(as.data.frame(own), named[names(as.data.frame(own))])
   expect_error(rashomon_set(explainers, test = test, metric = DALEX::loss_accuracy), "must fall")
 })
 

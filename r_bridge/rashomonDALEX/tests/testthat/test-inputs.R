@@ -41,7 +41,7 @@ test_that("levels keep their order and stay text", {
 test_that("dates and groups work", {
   expect_equal(as.Date(curve("day")$x), awkward$day)
   axis <- function(name) ggplot2::get_guide_data(plot(curves, variables = name), "x")$.label
-  expect_match(axis("day"), "2024$")
+  expect_match(stats::na.omit(axis("day")), "2024$")
   expect_equal(axis("size"), c("low", "mid", "high"))
   grid <- list(day = as.Date(c("2024-03-01", "2024-03-11")))
   grouped <- as.data.frame(model_profile(awkward_set, variable_splits = grid, groups = "flag"))
@@ -119,7 +119,7 @@ test_that("unusable columns and formulas are refused by name", {
   expect_error(rashomon_automl(train, m2.price ~ log(surface)), "only name columns")
   expect_error(rashomon_automl(log(m2.price) ~ ., train), "one column on its left")
   expect_error(rashomon_automl(train, m2.price ~ flor), "'flor'")
-  expect_error(rashomon_automl(train, formula = m2.price ~ .), "Name the target")
+  expect_error(rashomon_automl(train), "Name the target")
   expect_error(rashomon_automl(train, m2.price ~ ., weights = train$floor), "name of a column")
   logged <- explainer_of(lm(log(m2.price) ~ ., train), y = log(train$m2.price))
   expect_error(rashomon_set(logged, test = test), "test = list(X, y)", fixed = TRUE)

@@ -47,7 +47,7 @@ test_that("a plot takes any theme, labs and scale", {
 
   days <- data.frame(day = as.Date("2024-01-01") + 1:60 * 6)
   dated <- plot(model_profile(set_of_function(function(rows) as.numeric(rows$day), days)))
-  axis <- ggplot2::get_guide_data(dated + ggplot2::scale_x_date(date_labels = "%Y"), "x")
+  axis <- ggplot2::get_guide_data(suppressMessages(dated + ggplot2::scale_x_date(date_labels = "%Y")), "x")
   expect_true("2024" %in% axis$.label)
 })
 
