@@ -54,7 +54,7 @@ def main() -> None:
             ],
         ),
         "permutation": (
-            lambda: rset.model_parts(B=ROUNDS, verbose=False),
+            lambda: rset.model_parts(data="test", B=ROUNDS, verbose=False),
             lambda: [explainer.model_parts(B=ROUNDS, N=None) for explainer in on_test],
         ),
         "SHAP": (lambda: rset.predict_parts(x[:SHAP_ROWS], verbose=False), contributions),

@@ -109,8 +109,12 @@ def test_the_commands_write_pythons_tables(rset, tmp_path, capsys):
 
 
 def test_the_study_of_inference_goes_on_from_its_runs(tmp_path):
-    options = {"scenarios": ["categories"], "repeats": 1, "max_models": 2, "nfolds": 2, **QUIET}
-    first = inference_study(tmp_path, **options)["overall"]
+    options = {"repeats": 1, "max_models": 2, "nfolds": 2, **QUIET}
+    options["scenarios"] = ["categories", "curved"]
+    first, by_scenario = map(inference_study(tmp_path, **options).get, ["overall", "by_scenario"])
+    runs = pd.concat(map(pd.read_parquet, (tmp_path / "runs").glob("*.parquet")))
+    for (measure, scenario), values in runs.groupby(["measure", "scenario"])["value"]:
+        assert by_scenario[scenario][measure] == pytest.approx(values.mean())
     assert first["mean"]["pair_first"] == 1 and first["mean"].between(0, 1).all()
     pd.testing.assert_frame_equal(inference_study(tmp_path, **options)["overall"], first)
 

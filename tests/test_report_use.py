@@ -9,7 +9,9 @@ from PIL import Image
 from pypdf import PdfReader
 from test_report import drawn, point_at
 
-EDGES = "all => all.map(e => e.getBoundingClientRect()).map(b => [b.left, b.top, b.right, b.bottom])"
+EDGES = (
+    "all => all.map(e => e.getBoundingClientRect()).map(b => [b.left, b.top, b.right, b.bottom])"
+)
 PAPER_WIDTHS = {"A4": 718, "Letter": 740}
 """In pixels, within margins of 1 cm."""
 

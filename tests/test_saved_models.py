@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import platform
 import subprocess
 import sys
 import threading
@@ -13,6 +14,8 @@ import pytest
 import sklearn
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import rashomon_dalex as rd
 from rashomon_dalex.cli import main
@@ -75,6 +78,25 @@ def test_another_version_of_a_library_is_named(trained, tmp_path, monkeypatch):
     monkeypatch.setattr(sklearn, "__version__", "99.0")
     with pytest.warns(rd.RashomonWarning, match=rf"sklearn {version} \(here: 99.0\)"):
         rd.load(path, trust=True).predict("test")
+
+
+def test_another_pythons_bytecode_never_runs_and_the_other_models_do(
+    post_data, tmp_path, monkeypatch
+):
+    train, test = post_data
+    x = train.drop(columns="y")
+    models = {
+        "plain": Ridge().fit(x, train["y"]),
+        "own": make_pipeline(FunctionTransformer(lambda d: d / 1e4), Ridge()).fit(x, train["y"]),
+    }
+    rset = rd.RashomonSet(models, train, "y", test=test, epsilon=0)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(platform, "python_version_tuple", lambda: ("3", "11", "7"))
+        loaded = rd.load(rset.save(tmp_path / "set"), trust=True)
+    with pytest.warns(rd.RashomonWarning, match="own holds a function.*only Python 3.11"):
+        assert loaded.predict("test").result.equals(rset.predict("test").result)
+        with pytest.raises(rd.ModelError, match="own.* can run only in the Python that saved"):
+            loaded.with_epsilon(np.inf).predict("test")
 
 
 def test_a_model_that_cannot_be_pickled_is_named_and_the_rest_are_stored(post_data, tmp_path):

@@ -78,8 +78,11 @@ def _training(selection: Selection) -> Iterator[str]:
         return
     how = ""
     if training.get("backend") == "fast":
-        how = " from the package's fast pool, whose fits each take a random sample of a large table"
-        how = how if selection.dataset.n_train > ROWS_OF_EVERY_FAST_FIT else how.partition(",")[0]
+        how = " from the package's fast pool"
+        if selection.dataset.n_train > ROWS_OF_EVERY_FAST_FIT:
+            how += (
+                ", which fits each model on a random sample if the rows exceed its family's limit"
+            )
     elif "h2o_options" in training:
         how = " with H2O" + " AutoML" * (training.get("plan", "stock") == "stock")
     yield f"We trained {models}{how}."
@@ -148,7 +151,7 @@ def _of_result(result: ResultData) -> Iterator[str]:
     name = wording.title(result.as_increases() if isinstance(result, ImportanceData) else result)
     seed = f" (seed {facts.random_state})" * (facts.random_state is not None)
     source = PROFILE_SOURCES.get(facts.type or "", "") if isinstance(facts, ProfileFacts) else ""
-    yield f"For “{name}”{source}, we used {rows or 'no rows'}{seed}."
+    yield f"The result “{name}”{source} rests on {rows or 'the models alone'}{seed}."
     if isinstance(facts, ProfileFacts):
         for band in {
             facts.band.type: facts.band,
@@ -158,7 +161,7 @@ def _of_result(result: ResultData) -> Iterator[str]:
                 meaning = BAND_MEANINGS[band.rule.type].format(
                     percent=f"{100 * band.level:.4g}%", B=band.B
                 )
-                yield f"It has a band, the {band.name}. {meaning}".strip()
+                yield f"One band is the {band.name}. {meaning}".strip()
         return
     yield from (
         contrasts.method(facts)

@@ -79,7 +79,8 @@ def inline(response: str) -> str:
 
 def true_response(facts: ContrastFacts) -> str:
     """What the predictions estimate, within a sentence: "mean price" or "P(died = 1)"."""
-    return f"mean {facts.set.target}" if facts.set.task == "regression" else facts.response
+    is_number = facts.set.task == "regression"
+    return f"mean {facts.response.removeprefix('Predicted ')}" if is_number else facts.response
 
 
 def event(probability: str) -> str:
@@ -322,7 +323,8 @@ def stability_line(shares: Array, size: int) -> str:
     n_sure, n_possible = (shares[:size] >= SURE).sum(), (shares[size:] > 1 - SURE).sum()
     line = f"Stability: {n_sure} of the {size} members stay in the set in at least {SURE:.0%} of "
     line += "resamples of the test rows"
-    others = f", and {n_possible} of the other models would enter it in more than {1 - SURE:.0%}"
+    n_others = n_possible or "none"
+    others = f", and {n_others} of the other models would enter it in more than {1 - SURE:.0%}"
     return line + others * (size < len(shares))
 
 

@@ -166,9 +166,10 @@ class _Shelf:
         backends = self.info["backends"]
         if absent := [entry.label for entry in entries if entry.label not in backends]:
             raise _NotStored(f"{listing(absent)} were not stored with this set.")
-        for entry in entries:
-            if entry.label not in self.models:
-                self._open_all_of(backends[entry.label])
+        for name in dict.fromkeys(backends[e.label] for e in entries if e.label not in self.models):
+            self._open_all_of(name)
+        if unopened := [entry.label for entry in entries if entry.label not in self.models]:
+            raise ModelError(f"{listing(unopened)} can run only in the Python that saved the set.")
         return [self.models[entry.label] for entry in entries]
 
     def _open_all_of(self, name: str) -> None:

@@ -62,7 +62,7 @@ def inference_study(
         verbose,
     )
     by_run = runs.groupby(["measure", "scenario", "seed"], sort=False)["value"].mean()
-    by_scenario = by_run.groupby(["measure", "scenario"], sort=False).mean().unstack(sort=False)
+    by_scenario = by_run.reset_index().pivot_table("value", "measure", "scenario", sort=False)
     overall = by_run.groupby("measure", sort=False).agg(["mean", "sem", "size"])
     return journal.publish({"by_scenario": by_scenario, "overall": overall})
 

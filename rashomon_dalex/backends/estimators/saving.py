@@ -39,6 +39,19 @@ class _Pickler(cloudpickle.Pickler):
         return super().reducer_override(value)
 
 
+class _ForeignBytecode(pickle.UnpicklingError):
+    """The pickle holds a function as the bytecode of another version of Python."""
+
+
+class _UnpicklerOfOtherPython(pickle.Unpickler):
+    """Refuses bytecode, which could crash this Python or compute something else."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == ("cloudpickle.cloudpickle", "_make_function"):
+            raise _ForeignBytecode
+        return super().find_class(module, name)
+
+
 def save_models(
     models: Sequence[EstimatorModel], folder: Path
 ) -> tuple[dict[str, Any], dict[str, str]]:
@@ -70,17 +83,24 @@ def save_models(
 def load_models(
     labels: Sequence[str], record: dict[str, Any], folder: Path, dataset: Dataset, *, trust: bool
 ) -> list[Model]:
+    """Leaves out, with a warning, the models that only another version of Python can run."""
     if not trust:
         raise InputError(
             f"{listing(labels, 5)} are stored as pickles, which can run any code when opened. "
             "If you trust the folder, load it with trust=True. Its tables work without that."
         )
-    mismatch = _mismatch(record["versions"])
+    mismatch, notes = _mismatch(record["versions"]), ""
+    python = record["versions"][PYTHON]
+    unpickler = pickle.Unpickler if python == _version(PYTHON) else _UnpicklerOfOtherPython
     models: list[Model] = []
     for label in labels:
         entry = record["models"][label]
         try:
-            originals, function = pickle.loads((folder / entry["file"]).read_bytes())
+            with (folder / entry["file"]).open("rb") as stream:
+                originals, function = unpickler(stream).load()
+        except _ForeignBytecode:
+            notes += f" {label} holds a function of your own, which only Python {python} can run."
+            continue
         except Exception as error:
             raise ModelError(f"{label} could not be opened: {error}. {mismatch}".strip()) from error
         whole, *of_folds = (
@@ -93,7 +113,8 @@ def load_models(
         model.label, model.class_order = label, entry["class_order"]
         models.append(model)
     if mismatch:
-        warnings.warn(f"{mismatch} Their predictions may differ.", RashomonWarning, stacklevel=2)
+        message = f"{mismatch} Their predictions may differ.{notes}"
+        warnings.warn(message, RashomonWarning, stacklevel=2)
     return models
 
 
