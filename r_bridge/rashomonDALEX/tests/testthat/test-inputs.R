@@ -170,7 +170,7 @@ test_that("censored outcomes are refused in one line", {
   with_outcome <- replace(train, "outcome", list(outcome))
   refused <- function(call) expect_error(call, "^Censored outcomes .* not supported")
   refused(rashomon_automl(train, Surv(surface, floor > 3) ~ .))
-  refused(rashomon_automl(train, survival::Surv(surface, floor > 3) ~ .))
+  refused(rashomon_automl(train, as.formula("survival::Surv(surface, floor > 3) ~ .")))
   refused(rashomon_automl(train, outcome))
   refused(rashomon_automl(with_outcome, "outcome"))
   refused(rashomon_automl(with_outcome, outcome ~ .))
