@@ -48,6 +48,8 @@ class Model(ABC):
     """Outputs are in the model's own class order until `in_target_order` is applied."""
 
     backend: ClassVar[str]
+    has_own_predict = True
+    """Without one, it is always scored by its formula, whichever engine scores its bases."""
     knows_unseen_levels = False
     takes_users_frames = False
     """It predicts from pandas frames in the user's own dtypes, as dalex would pass them."""

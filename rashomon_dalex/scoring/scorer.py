@@ -70,7 +70,7 @@ class Scorer:
         inputs = query.inputs
 
         def uses_formula(model: Model) -> bool:
-            return self.in_process and model.formula_covers(inputs)
+            return (self.in_process or not model.has_own_predict) and model.formula_covers(inputs)
 
         needed = with_bases(self.models, uses_formula)
         plain = [model for model in needed if not uses_formula(model)]

@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.rows import Rows
-from rashomon_dalex.scoring.answers import own_answers
 from rashomon_dalex.scoring.model import Formula, Model
-from rashomon_dalex.scoring.query import Query
 
 
 class FoldEnsemble(Model):
     """An ensemble's metalearner over its base models' fold models. H2O has no such model."""
 
     backend = "h2o"
+    has_own_predict = False
     knows_unseen_levels = True
 
     def __init__(self, ensemble: Model, stack: Formula, fold: int) -> None:
@@ -27,11 +24,7 @@ class FoldEnsemble(Model):
 
     @classmethod
     def predict_together(cls, models: Sequence[FoldEnsemble], rows: Rows) -> list[Array]:
-        query = Query(rows)
-        answers = [
-            m._stack.answer(query, own_answers(m._stack.bases, query).__getitem__) for m in models
-        ]
-        return [np.squeeze(answer, axis=1) for answer in answers]
+        raise NotImplementedError
 
     def read(self, sample: Rows) -> Formula:
         return self._stack
