@@ -21,7 +21,7 @@ MODELS = {
     "XGBoost": xgboost.XGBRegressor(random_state=0),
     "LightGBM": lightgbm.LGBMRegressor(verbose=-1, random_state=0),
     "forest": RandomForestRegressor(min_samples_leaf=5, n_jobs=-1, random_state=0),
-    "network": MLPRegressor((64, 32), early_stopping=True, random_state=0),
+    "network": MLPRegressor(hidden_layer_sizes=(64, 32), early_stopping=True, random_state=0),
 }
 
 
