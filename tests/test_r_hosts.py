@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import block_diag
 
 import r_bridge
 import rashomon_dalex as rd
@@ -82,6 +83,15 @@ def in_python(sales):
     }
 
 
+def with_covariances(table, profile):
+    """In place of their factors, which rounding can rotate without changing the covariance."""
+    errors = table.filter(like="error_")
+    factors = [errors.to_numpy()[rows] for _, rows in profile.curve_rows()]
+    return table.drop(columns=errors.columns).join(
+        pd.DataFrame(block_diag(*(one @ one.T for one in factors)))
+    )
+
+
 @pytest.mark.parametrize("host", ["Rscript", "rpy2"])
 def test_one_script_gives_pythons_tables(host, sales, in_python, libraries, tmp_path, capsys):
     sales.to_csv(tmp_path / "sales.csv", index=False)
@@ -106,10 +116,12 @@ def test_one_script_gives_pythons_tables(host, sales, in_python, libraries, tmp_
         result = read(name)
         assert result.tables.keys() == expected.tables.keys()
         for key, table in expected.tables.items():
-            # R counts the sampled rows from 1.
-            assert_same(
-                result.tables[key], table.assign(row=table["row"] + 1) if key == "ice" else table
-            )
+            theirs = result.tables[key]
+            if key == "ice":  # R counts the sampled rows from 1
+                table = table.assign(row=table["row"] + 1)
+            if key == "corrected":
+                theirs, table = (with_covariances(one, expected) for one in (theirs, table))
+            assert_same(theirs, table)
     legends = {
         "total": ("Rashomon profile", "Pointwise 95% confidence band for the true curve"),
         "corrected": ("size = low", "Pointwise 95% confidence band for the true curve"),

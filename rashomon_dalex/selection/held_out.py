@@ -9,7 +9,7 @@ import numpy as np
 
 from rashomon_dalex.arrays import Array
 from rashomon_dalex.data.dataset import Dataset
-from rashomon_dalex.data.rows import Rows
+from rashomon_dalex.data.rows import Rows, distinct_rows
 from rashomon_dalex.inference.influence import Units
 from rashomon_dalex.scoring.scorer import VALUES_PER_BATCH, Scorer
 
@@ -64,10 +64,11 @@ class HeldOut:
         while batch := list(islice(waiting, max(1, VALUES_PER_BATCH // per_table))):
             found = np.empty((n_models, len(batch), len(self.rows), n_outputs))
             for scorer, which in self.by_scorer():
-                rows = self.rows.with_x(np.concatenate([x[which] for x in batch]))
-                found[:, :, which] = scorer.predict(rows).reshape(
-                    n_models, len(batch), -1, n_outputs
-                )
+                # A column of few values gives a row the same value in many copies.
+                copies = np.concatenate([x[which] for x in batch])
+                firsts, kinds = distinct_rows(copies)
+                predictions = scorer.predict(self.rows.with_x(copies[firsts]))
+                found[:, :, which] = predictions[:, kinds.reshape(len(batch), -1)]
             yield from found.swapaxes(0, 1)
 
 

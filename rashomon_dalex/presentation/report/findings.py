@@ -53,6 +53,8 @@ def about_set(facts: SetFacts) -> str:
         members = "The report rests on the only model that was given."
     elif size == count:
         members = f"The report rests on all {count} models."
+    elif facts.epsilon is None:
+        members = f"The report rests on {size} of {count} models; the others were excluded."
     else:
         which = (
             f"the {size} of {count} models that score"
