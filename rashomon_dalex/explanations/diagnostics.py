@@ -18,7 +18,7 @@ from rashomon_dalex.results.base import RANGE, combine
 from rashomon_dalex.results.diagnostics import DiagnosticsData
 from rashomon_dalex.results.facts import DiagnosticsFacts
 from rashomon_dalex.selection.held_out import MOST_ROWS
-from rashomon_dalex.selection.pool import Selection, scorer_of
+from rashomon_dalex.selection.pool import Selection
 
 MOST_BINS, ROWS_PER_BIN = 10, 30
 MAX_BINS = 100
@@ -39,8 +39,7 @@ class DiagnosticsOptions(NamedTuple):
 
 def diagnostics(selection: Selection, options: DiagnosticsOptions) -> DiagnosticsData:
     target, (data, bins, level) = selection.dataset.target, options
-    # One pass over each fold model costs less than reading it.
-    scorer = scorer_of(selection.scorer.models, selection.dataset, in_process=False)
+    scorer = selection.scorer
     judged = Judged.of(selection, scorer, data, MOST_ROWS, 0)
     rows, predictions = judged.held_out.rows, judged.held_out.predict()
     assert rows.y is not None

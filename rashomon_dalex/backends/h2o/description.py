@@ -17,6 +17,7 @@ from rashomon_dalex.data.rows import Schema
 from rashomon_dalex.scoring.query import FIRST_LEVEL, MISSING
 
 TREES = ("gbm", "drf", "xgboost")
+UNUSED = "models/output/validation_metrics,models/output/scoring_history"
 Spellings = Mapping[str, Sequence[str]]
 
 
@@ -29,7 +30,7 @@ class Description:
     @classmethod
     def fetch(cls, model_id: str, missing_spellings: Spellings | None = None) -> Description:
         """Several times quicker than `h2o.get_model`, which builds every table of every metric."""
-        json = rest.get(f"/3/Models/{rest.in_path(model_id)}")["models"][0]
+        json = rest.get(f"/3/Models/{rest.in_path(model_id)}", _exclude_fields=UNUSED)["models"][0]
         for name in ("model_summary", "coefficients_table"):
             if json["output"].get(name):
                 json["output"][name] = H2OTwoDimTable.make(json["output"][name].items())
