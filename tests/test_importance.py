@@ -65,6 +65,13 @@ def test_intervals_hold_the_importance_of_a_known_function(formula_set):
     assert shares.min() >= 0.88 and 0.93 <= shares.mean() <= 0.99
 
 
+def test_only_many_held_out_rows_get_fewer_rounds(formula_set):
+    rset = formula_set({"f": lambda x: x["a"]}, correlated(0, 50_000))
+    asked = [{"N": 10_000}, {"N": None}, {"N": None, "data": "test"}, {"N": None, "B": 7}]
+    found = [rset.model_parts(variables="a", **options, **QUIET).facts.B for options in asked]
+    assert found == [10, 4, 10, 7]
+
+
 def test_a_curved_correlate_is_cleared_though_the_model_leans_on_it(formula_set):
     marginal, conditional = [], []
     for seed in range(30):

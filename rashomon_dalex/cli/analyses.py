@@ -39,7 +39,7 @@ def _importance(parser: argparse.ArgumentParser) -> Flags:
     add("--variables", "COLUMN", "to measure (default: all)", **SEVERAL)
     add("--loss", "NAME", "a metric (default: the set's)", dest="loss_function")
     add("--rows", "ROWS", "held_out (default), test, train, all or both", dest="data")
-    add("--rounds -B", "N", "shuffles (default: 10) or draws (5)", dest="B", type=int)
+    add("--rounds -B", "N", "shuffles (default: up to 10) or draws (up to 5)", dest="B", type=int)
     add("--level", "LEVEL", "of the intervals (default: 0.95)", type=float)
     _add_sample(flags)
     return flags

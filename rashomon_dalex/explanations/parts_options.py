@@ -1,7 +1,7 @@
 """The arguments of `model_parts`, checked against the data alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rashomon_dalex.data.dataset import Dataset
@@ -12,6 +12,7 @@ from rashomon_dalex.selection.metrics import METRICS, Metric, choose_metric
 
 BY_LOSS = ["variable_importance", "difference", "ratio", "conditional"]
 MOST_ROUNDS = 1000
+AUTO_SCORED_ROWS, FEWEST_AUTO_ROUNDS = 100_000, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class PartsOptions:
     """Each is a value of `data`."""
     N: Any
     rounds: int
+    rounds_are_auto: bool
     level: float
     seed: int
     verbose: bool
@@ -71,10 +73,18 @@ class PartsOptions:
             sources,
             N,
             check_count("B", usual if B is None else B, fewest, MOST_ROUNDS),
+            B is None and isinstance(sources[0], str) and sources[0] == HELD_OUT,
             check_number("level", level, 0, 1, ends="()"),
             sampling_seed(random_state),
             verbose,
         )
+
+    def for_rows(self, n_rows: int) -> PartsOptions:
+        """Many rows get fewer rounds by default, as their intervals are narrow anyway."""
+        if not self.rounds_are_auto:
+            return self
+        affordable = max(AUTO_SCORED_ROWS // n_rows, FEWEST_AUTO_ROUNDS)
+        return replace(self, rounds=min(self.rounds, affordable))
 
     @property
     def positions(self) -> list[int]:

@@ -45,6 +45,7 @@ def by_shuffling(selection: Selection, options: PartsOptions) -> ImportanceData:
     samples = [
         Judged.of(selection, selection.scorer, data, size, options.seed) for data in options.sources
     ]
+    options = options.for_rows(len(samples[0].held_out.rows))
     is_conditional, blocks = options.type == "conditional", options.blocks
     names = list(blocks) if is_conditional else [FULL_MODEL, *blocks, BASELINE]
     measure = _redrawn if is_conditional else _shuffled

@@ -48,7 +48,8 @@ class VariableVerbs:
             variable_groups: `{name: variables}`, to shuffle or redraw each group as one.
             N: How many rows to sample; None takes all. "auto" takes 10,000, more of a larger
                 table, 1,000 where a member is not scored in process, and 200 for "shap".
-            B: How many times each variable is shuffled (by default 10) or redrawn (5).
+            B: How many times each variable is shuffled (by default 10) or redrawn (5). On the
+                "held_out" rows of a large table, the default falls as low as 3.
             data: By default "held_out": the test rows and, where there are fold models, each
                 training row with the models that never saw it. "test" gives dalex's numbers, and
                 is the default of "shap". Also "train", "all", "both" (test beside training rows)

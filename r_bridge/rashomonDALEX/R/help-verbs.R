@@ -112,7 +112,8 @@ NULL
 #'   which gets no intervals.
 #' * `data = "held_out"`: the test rows, and each training row with the fold models that never saw
 #'   it. `"test"` gives DALEX's numbers. Also `"train"`, `"all"`, `"both"` or a data frame.
-#' * `B`: how often each variable is shuffled (10) or redrawn (5).
+#' * `B`: how often each variable is shuffled (10) or redrawn (5). On the held-out rows of a large
+#'   table, the default falls as low as 3.
 #' * `N = "auto"`: how many rows to sample, usually 10,000. `NULL` takes all.
 #' * `level = 0.95`, `random_state = 0`, `verbose = TRUE`: the intervals' level, the seed, and a
 #'   progress bar.

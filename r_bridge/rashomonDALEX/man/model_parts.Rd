@@ -20,7 +20,8 @@ absolute SHAP value) have no intervals.
 which gets no intervals.
 \item \code{data = "held_out"}: the test rows, and each training row with the fold models that never saw
 it. \code{"test"} gives DALEX's numbers. Also \code{"train"}, \code{"all"}, \code{"both"} or a data frame.
-\item \code{B}: how often each variable is shuffled (10) or redrawn (5).
+\item \code{B}: how often each variable is shuffled (10) or redrawn (5). On the held-out rows of a large
+table, the default falls as low as 3.
 \item \code{N = "auto"}: how many rows to sample, usually 10,000. \code{NULL} takes all.
 \item \code{level = 0.95}, \code{random_state = 0}, \code{verbose = TRUE}: the intervals' level, the seed, and a
 progress bar.
