@@ -31,6 +31,7 @@ from rashomon_dalex.selection.held_out import HeldOut
 from rashomon_dalex.selection.pool import Selection
 
 AUTO_ROWS = 200
+DONORS_PER_PASS = 1_000
 MOST_PAIRED = 10
 MOST_TESTED_ROWS, BACKGROUND_ROWS, FEWEST_TESTED_MODELS = 10_000, 4, 6
 ROUNDING = 1e-12
@@ -150,9 +151,13 @@ def _dependences(
     shares = rows.row_weights / rows.row_weights.sum()
     shape = (len(scorer.models), len(blocks), len(rows), scorer.target.n_outputs)
     on_block, on_rest = np.zeros(shape), np.empty(shape)
-    for part, batch in _crossed(scorer, rows, rows, blocks, options):
-        on_block += (shares[part] @ batch.reshape(*batch.shape[:2], -1)).reshape(shape)
-        on_rest[:, :, part] = (shares @ batch).swapaxes(1, 2)
+    # A tree sorts the donors anew for each batch of rows, and few blocks leave room for many rows.
+    step = max(1, DONORS_PER_PASS // len(rows))
+    for some in (slice(start, start + step) for start in range(0, len(blocks), step)):
+        for part, batch in _crossed(scorer, rows, rows, blocks[some], options):
+            means = shares[part] @ batch.reshape(*batch.shape[:2], -1)
+            on_block[:, some] += means.reshape(len(batch), *batch.shape[2:])
+            on_rest[:, some, part] = (shares @ batch).swapaxes(1, 2)
     return on_block, on_rest
 
 
