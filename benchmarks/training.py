@@ -28,6 +28,8 @@ import rashomon_dalex as rd
 from rashomon_dalex.backends.h2o.server import connection
 
 STOCK = {"max_models": 20, "max_runtime_secs": 360, "max_runtime_secs_per_model": 14, "nfolds": 5}
+FLAML_LEARNERS = ["lgbm", "rf", "xgboost", "extra_tree", "xgb_limitdepth", "sgd", "catboost"]
+"""Its defaults, less the logistic regression, which fails under scikit-learn 1.10."""
 BASELINE_CELLS = 800_000
 DISTANCE_GRID = 21
 Run = dict[str, Any]
@@ -97,6 +99,7 @@ def flaml_search(name: str, earlier: Runs) -> Run:
         task="classification" if has_classes else "regression",
         metric="log_loss" if has_classes else "rmse",
         time_budget=2 * earlier["fast"]["training"],
+        estimator_list=FLAML_LEARNERS,
         seed=1,
         verbose=0,
     )
